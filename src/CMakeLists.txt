@@ -1,0 +1,29 @@
+# Each folder is a target, and may include only what its line lists and what those use.
+# tools/check-layers.py holds the code to these lines.
+
+function(layer folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
+  list(FILTER sources EXCLUDE REGEX "/${folder}/main\\.c$")
+  add_library(${folder} STATIC ${sources})
+  target_include_directories(${folder} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${folder} PUBLIC ${ARGN})
+endfunction()
+
+function(program name folder)
+  add_executable(${name} ${folder}/main.c)
+  target_link_libraries(${name} PRIVATE ${folder})
+endfunction()
+
+layer(base)
+layer(model base)
+layer(proto model PkgConfig::jansson)
+layer(os base)
+
+layer(cli proto os)
+
+program(berth cli)
+
+foreach(command sacct sbatch scancel scontrol sinfo squeue srun)
+  add_custom_command(TARGET berth POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -E create_symlink berth ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${command})
+endforeach()

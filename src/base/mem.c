@@ -1,0 +1,33 @@
+#include "base/mem.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static void *checked(void *memory)
+{
+    if (!memory) {
+        fputs("out of memory\n", stderr);
+        abort();
+    }
+    return memory;
+}
+
+void *mem_zeroed(size_t size)
+{
+    return checked(calloc(1, MAX(size, 1)));
+}
+
+void *mem_resize(void *memory, size_t count, size_t item_size)
+{
+    return checked(reallocarray(memory, MAX(count, 1), item_size));
+}
+
+void fd_close_at(int *fd)
+{
+    int saved = errno;
+
+    if (*fd >= 0)
+        close(fd_take(fd));
+    errno = saved;
+}

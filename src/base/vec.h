@@ -1,0 +1,40 @@
+/* Growing arrays of any type. A zeroed one is empty. Growing moves the items. */
+#pragma once
+
+#include "base/mem.h"
+
+#define VEC_OF(type) \
+    type *items;     \
+    size_t count;    \
+    size_t capacity
+#define VEC(type)     \
+    struct {          \
+        VEC_OF(type); \
+    }
+
+/* Every VEC has this layout, whatever its item type. */
+struct vec {
+    VEC_OF(char);
+};
+
+/* Appends a zeroed item and gives its address. One more zeroed item always follows the last. */
+#define vec_push(v) ((__typeof__((v)->items))vec_push_sized((struct vec *)(v), VEC_ITEM_SIZE(v)))
+/* Removes the item at `index`, keeping the order of the rest. */
+#define vec_remove(v, index) vec_remove_sized((struct vec *)(v), index, VEC_ITEM_SIZE(v))
+/* Frees the array, but nothing that its items point to. */
+#define vec_free(v) free(TAKE(*(v)).items)
+/* Loops with `item` pointing to each item in turn. */
+#define vec_each(item, v) \
+    for (__auto_type item = (v)->items; item && item < (v)->items + (v)->count; item++)
+
+#define VEC_ITEM_SIZE(v) sizeof(__typeof__(*(v)->items))
+
+void *vec_push_sized(struct vec *vec, size_t item_size) __attribute__((returns_nonnull));
+void vec_remove_sized(struct vec *vec, size_t index, size_t item_size);
+
+struct ints {
+    VEC_OF(int64_t);
+};
+
+bool ints_contain(const struct ints *ints, int64_t number);
+void ints_done(struct ints *ints);

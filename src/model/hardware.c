@@ -1,0 +1,58 @@
+#include "model/hardware.h"
+
+#include <ctype.h>
+
+#include "base/str.h"
+
+static const char *const vendor_names[] = {
+    [GPU_NVIDIA] = "nvidia",
+    [GPU_SIMULATED] = "simulated",
+    NULL,
+};
+
+// clang-format off
+SCHEMA(machine,
+    FIELD(machine, cpus),
+    FIELD(machine, sockets),
+    FIELD(machine, cores),
+    FIELD(machine, mem_mib),
+    FIELD(machine, os_cpus));
+
+SCHEMA(gpu,
+    FIELD(gpu, uuid),
+    FIELD(gpu, model),
+    FIELD(gpu, type),
+    ENUM_FIELD(gpu, vendor, vendor_names),
+    FIELD(gpu, pci),
+    FIELD(gpu, file),
+    FIELD(gpu, major),
+    FIELD(gpu, minor),
+    FIELD(gpu, mem_mib),
+    FIELD(gpu, cpus),
+    FIELD(gpu, links),
+    FIELD(gpu, switch_links),
+    FIELD(gpu, problem));
+
+SCHEMA(gpu_survey,
+    FIELD(gpu_survey, library),
+    FIELD(gpu_survey, driver),
+    FIELD(gpu_survey, problem),
+    LIST_FIELD(gpu_survey, gpus, gpu));
+// clang-format on
+
+char *gpu_type_of_model(const char *model)
+{
+    char *type = str_copy(model);
+
+    for (char *c = type; *c; c++)
+        *c = (char)(isspace((unsigned char)*c) ? '_' : tolower((unsigned char)*c));
+    return type;
+}
+
+int gpu_list_find(const struct gpu_list *gpus, const char *uuid)
+{
+    vec_each (gpu, gpus)
+        if (str_equal(gpu->uuid, uuid))
+            return (int)(gpu - gpus->items);
+    return -1;
+}

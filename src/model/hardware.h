@@ -1,0 +1,59 @@
+/*
+ * What a machine has, as its probe found it.
+ *
+ * CPUs are hardware threads, numbered in topology order so that neighbours share a core and then a
+ * socket. Only `machine.os_cpus` holds the kernel's numbers for them.
+ */
+#pragma once
+
+#include "base/record.h"
+
+struct machine {
+    int64_t cpus;
+    int64_t sockets;
+    int64_t cores; /* over all sockets */
+    int64_t mem_mib;
+    struct ints os_cpus; /* the kernel's number for each CPU */
+};
+RECORD(machine);
+
+enum gpu_vendor {
+    GPU_NVIDIA,
+    GPU_SIMULATED,
+};
+
+/* A GPU's index is its place in its node's list, which is in PCI order. */
+struct gpu {
+    char *uuid;  /* its identity; NULL only if it has a problem */
+    char *model; /* "Tesla V100S-PCIE-32GB" */
+    char *type;  /* what jobs ask for: "tesla_v100s-pcie-32gb" */
+    enum gpu_vendor vendor;
+    char *pci;  /* "0000:0b:00.0" */
+    char *file; /* its device file; NULL if unknown, or for a placeholder that has none */
+    int64_t major;
+    int64_t minor;
+    int64_t mem_mib;
+    struct bitmap cpus;   /* those near it; empty if unknown */
+    struct ints links;    /* direct NVLinks to each GPU, by index; empty if it has none */
+    int64_t switch_links; /* NVLinks that end at an NVSwitch */
+    char *problem;        /* why no job can have it, or NULL */
+};
+RECORD(gpu);
+
+struct gpu_list {
+    VEC_OF(struct gpu);
+};
+
+/* The result of looking for GPUs. Finding none is normal. */
+struct gpu_survey {
+    char *library; /* the path of the vendor library that was loaded, or NULL */
+    char *driver;  /* its driver's version, or NULL */
+    char *problem; /* why the library could not be loaded or used, or NULL */
+    struct gpu_list gpus;
+};
+RECORD(gpu_survey);
+
+/* The type of a GPU that no file names: its model in lower case, with `_` for blanks. */
+char *gpu_type_of_model(const char *model);
+/* The index of the GPU with this UUID, or -1. */
+int gpu_list_find(const struct gpu_list *gpus, const char *uuid);

@@ -1,0 +1,44 @@
+/* The states of jobs and steps, under Slurm's names, and the legal moves between them. */
+#pragma once
+
+#include "base/mem.h"
+
+enum state {
+    STATE_PENDING,
+    STATE_RUNNING,
+    STATE_COMPLETING, /* its outcome is settled, but some of its processes are left */
+    STATE_COMPLETED,
+    STATE_FAILED,
+    STATE_CANCELLED,
+    STATE_TIMEOUT,
+    STATE_OUT_OF_MEMORY,
+    STATE_NODE_FAIL,
+    STATE_COUNT,
+};
+
+/* "PENDING" and so on, by state; NULL-terminated. */
+extern const char *const state_names[];
+
+/* "PD" and so on. */
+const char *state_code(enum state state);
+bool state_is_final(enum state state);
+/* Makes the move, and aborts if it is not a legal one. */
+void state_move(enum state *state, enum state to);
+
+/* Why a job waits, or why it ended as it did. */
+enum reason {
+    REASON_NONE,
+    REASON_PRIORITY,
+    REASON_RESOURCES,
+    REASON_NODE_UNAVAILABLE,
+    REASON_HELD_BY_USER,
+    REASON_HELD_BY_ADMIN,
+    REASON_NON_ZERO_EXIT,
+    REASON_LAUNCH_FAILURE,
+    REASON_TIME_LIMIT,
+    REASON_OUT_OF_MEMORY,
+    REASON_NODE_DOWN,
+};
+
+/* Slurm's reason codes, by reason; NULL-terminated. */
+extern const char *const reason_names[];

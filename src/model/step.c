@@ -1,0 +1,53 @@
+#include "model/step.h"
+
+#include <inttypes.h>
+
+#include "base/str.h"
+
+// clang-format off
+SCHEMA(step_key,
+    FIELD(step_key, job_id),
+    FIELD(step_key, attempt),
+    FIELD(step_key, id));
+
+SCHEMA(exit_status,
+    FIELD(exit_status, code),
+    FIELD(exit_status, signal));
+
+SCHEMA(step_end,
+    ENUM_FIELD(step_end, state, state_names),
+    FIELD(step_end, at_ms),
+    RECORD_FIELD(step_end, exit, exit_status),
+    FIELD(step_end, failure),
+    FIELD(step_end, user_cpu_ms),
+    FIELD(step_end, system_cpu_ms),
+    FIELD(step_end, max_rss_kib));
+
+SCHEMA(step_spec,
+    FIELD(step_spec, name),
+    RECORD_FIELD(step_spec, demand, demand),
+    FIELD(step_spec, exact),
+    FIELD(step_spec, overlap),
+    FIELD(step_spec, srun));
+
+SCHEMA(step,
+    RECORD_FIELD(step, key, step_key),
+    RECORD_FIELD(step, spec, step_spec),
+    ENUM_FIELD(step, state, state_names),
+    FIELD(step, ntasks),
+    RECORD_FIELD(step, grant, grant),
+    FIELD(step, start_ms),
+    RECORD_FIELD(step, end, step_end));
+// clang-format on
+
+bool step_key_equal(const struct step_key *a, const struct step_key *b)
+{
+    return a->job_id == b->job_id && a->attempt == b->attempt && a->id == b->id;
+}
+
+char *step_key_format(const struct step_key *key)
+{
+    if (key->id == STEP_BATCH)
+        return str_format("%" PRId64 ".batch", key->job_id);
+    return str_format("%" PRId64 ".%" PRId64, key->job_id, key->id);
+}

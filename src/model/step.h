@@ -1,0 +1,68 @@
+/*
+ * A step is a set of processes under one supervisor: a batch script, or the tasks of one srun.
+ * Each job has a lead step, which starts with it and whose end ends it.
+ */
+#pragma once
+
+#include "model/resources.h"
+#include "model/state.h"
+
+enum {
+    STEP_BATCH = -1,       /* the id of a batch script's step; srun's count from 0 */
+    EXIT_SIGNAL_OOM = 125, /* Slurm's mark for "out of memory" in place of a signal */
+};
+
+struct step_key {
+    int64_t job_id;
+    int64_t attempt; /* how often the job had been requeued */
+    int64_t id;
+};
+RECORD(step_key);
+
+/* Shown as "CODE:SIGNAL". */
+struct exit_status {
+    int64_t code;
+    int64_t signal;
+};
+RECORD(exit_status);
+
+/* How a step ended: the supervisor's exit record. */
+struct step_end {
+    enum state state; /* a final one */
+    int64_t at_ms;
+    struct exit_status exit; /* the worst of its tasks' */
+    char *failure;           /* what kept it from starting or was lost, or NULL */
+    int64_t user_cpu_ms;
+    int64_t system_cpu_ms;
+    int64_t max_rss_kib;
+};
+RECORD(step_end);
+
+/* What srun, or the controller for a batch script, asks for. */
+struct step_spec {
+    char *name;
+    struct demand demand; /* what it leaves out is the job's */
+    bool exact;           /* take only the CPUs that the tasks need */
+    bool overlap;         /* share resources with the job's other steps */
+    char *srun;           /* the socket on which its srun waits; NULL for a batch script */
+};
+RECORD(step_spec);
+
+struct step {
+    struct step_key key;
+    struct step_spec spec;
+    enum state state;
+    int64_t ntasks;
+    struct grant grant;
+    int64_t start_ms;
+    struct step_end end; /* set once the state is final */
+};
+RECORD(step);
+
+struct step_list {
+    VEC_OF(struct step);
+};
+
+bool step_key_equal(const struct step_key *a, const struct step_key *b);
+/* "12.0" or "12.batch". */
+char *step_key_format(const struct step_key *key);

@@ -1,0 +1,16 @@
+/* Times and sizes as Slurm's users write and read them. */
+#pragma once
+
+#include "base/mem.h"
+
+/*
+ * Parses MIN, MIN:SEC, H:MIN:SEC, D-H, D-H:MIN or D-H:MIN:SEC, rounding up to whole minutes.
+ * Zero, -1, "infinite" and "unlimited" give 0.
+ */
+bool units_parse_time_limit(const char *text, int64_t *minutes);
+
+/* Parses a size in MiB, or with a suffix of K, M, G or T and an optional B, rounding up. */
+bool units_parse_mib(const char *text, int64_t *mib);
+
+/* In the largest unit that holds it exactly: "1536M", "2G". */
+char *units_format_mib(int64_t mib);

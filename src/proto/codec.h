@@ -1,0 +1,17 @@
+/*
+ * Records as JSON. Fields that are zero are left out, and unknown ones are ignored, so that
+ * programs one version apart understand each other. A string that is not UTF-8 is {"hex": "..."}.
+ */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/error.h"
+#include "base/record.h"
+
+json_t *codec_encode(const struct schema *schema, const void *record);
+/* Fills `record`, which must be zeroed, and stays so on failure. */
+int codec_decode(const struct schema *schema, const json_t *json, void *record, struct error *err);
+
+char *codec_to_text(const struct schema *schema, const void *record);
+int codec_from_text(const struct schema *schema, const char *text, void *record, struct error *err);

@@ -1,0 +1,211 @@
+#include "cli/options.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/buf.h"
+#include "base/str.h"
+#include "base/version.h"
+#include "cli/say.h"
+
+enum {
+    HELP_COLUMN = 32,
+    /* What getopt returns for long options, clear of every letter. */
+    CODE_HELP = 256,
+    CODE_VERSION,
+    CODE_FIRST_ROW,
+};
+
+#define each_row(row, line)                                                 \
+    for (const struct option_row *row = (line)->rows; (row)->name; (row)++) \
+        if (!(row)->only || ((row)->only & (line)->member))
+
+struct getopt_tables {
+    struct buf letters;
+    VEC(struct option) names;
+};
+
+static void getopt_tables_done(struct getopt_tables *tables)
+{
+    buf_done(&tables->letters);
+    vec_free(&tables->names);
+}
+
+static int argument_kind(const struct option_row *row)
+{
+    if (!row->value)
+        return no_argument;
+    return *row->value == '[' ? optional_argument : required_argument;
+}
+
+static struct getopt_tables getopt_tables_of(const struct command_line *line)
+{
+    struct getopt_tables tables = {0};
+
+    /* `-` returns operands in place, `+` stops at the first, and `:` tells two errors apart. */
+    buf_add_str(&tables.letters, line->stop_at_operand ? "+:" : "-:");
+    each_row (row, line) {
+        int code = CODE_FIRST_ROW + (int)(row - line->rows);
+
+        *vec_push(&tables.names) = (struct option){row->name, argument_kind(row), NULL, code};
+        if (row->letter)
+            buf_printf(&tables.letters, "%c%.*s", row->letter, argument_kind(row), "::");
+    }
+    buf_add_str(&tables.letters, "hV");
+    *vec_push(&tables.names) = (struct option){"help", no_argument, NULL, CODE_HELP};
+    *vec_push(&tables.names) = (struct option){"usage", no_argument, NULL, CODE_HELP};
+    *vec_push(&tables.names) = (struct option){"version", no_argument, NULL, CODE_VERSION};
+    return tables;
+}
+
+static const struct option_row *row_of(const struct command_line *line, int code)
+{
+    if (code >= CODE_FIRST_ROW)
+        return &line->rows[code - CODE_FIRST_ROW];
+    each_row (row, line)
+        if (row->letter && row->letter == code)
+            return row;
+    return NULL;
+}
+
+static void print_row(const struct option_row *row)
+{
+    int width = row->letter ? printf("  -%c, --%s", row->letter, row->name)
+                            : printf("      --%s", row->name);
+
+    if (argument_kind(row) == optional_argument)
+        width += printf("[=%s", row->value + 1);
+    else if (row->value)
+        width += printf("=%s", row->value);
+    if (width > HELP_COLUMN - 2) {
+        putchar('\n');
+        width = 0;
+    }
+    printf("%*s%s\n", HELP_COLUMN - width, "", row->help);
+}
+
+static void print_help(const struct command_line *line)
+{
+    printf("Usage: %s\n%s\n\n", line->usage, line->summary);
+    each_row (row, line)
+        if (row->apply && row->help)
+            print_row(row);
+    print_row(&(struct option_row){.name = "help", .help = "show this help"});
+    print_row(&(struct option_row){.name = "version", .help = "show the version"});
+    if (line->examples)
+        printf("\nExamples:\n%s", line->examples);
+}
+
+static int refuse_long_name(const struct command_line *line, const char *word, struct error *err)
+{
+    size_t length = strcspn(word + 2, "=");
+    AUTO(strv) candidates = {0};
+
+    each_row (row, line)
+        if (strncmp(row->name, word + 2, length) == 0)
+            strv_addf(&candidates, "'--%s'", row->name);
+    if (!candidates.count)
+        return error_set(err, EINVAL, "unrecognized option '%s'", word);
+
+    AUTO_FREE char *list = strv_join(&candidates, " ");
+    return error_set(err, EINVAL, "option '%s' is ambiguous; possibilities: %s", word, list);
+}
+
+/* `code` is getopt's ':' or '?', and `word` the argument that it was reading. */
+static int refuse(const struct command_line *line, int code, const char *word, struct error *err)
+{
+    if (!optopt)
+        return refuse_long_name(line, word, err);
+    if (optopt < CODE_HELP)
+        return error_set(err, EINVAL, "%s -- '%c'",
+                         code == ':' ? "option requires an argument" : "invalid option", optopt);
+    return error_set(err, EINVAL, "option '%.*s' %s", (int)strcspn(word, "="), word,
+                     code == ':' ? "requires an argument" : "doesn't allow an argument");
+}
+
+static int apply(const struct option_row *row, void *target, const char *value, struct error *err)
+{
+    if (!row->apply)
+        return error_set(err, ENOTSUP, "--%s is not supported by this version of Berth", row->name);
+    return row->apply(target, value, err);
+}
+
+int options_parse(const struct command_line *line, int argc, char **argv, void *target,
+                  struct strv *operands, struct error *err)
+{
+    AUTO(getopt_tables) tables = getopt_tables_of(line);
+    int code;
+
+    optind = 0;
+    while ((code = getopt_long(argc, argv, tables.letters.data, tables.names.items, NULL)) >= 0) {
+        const struct option_row *row = row_of(line, code);
+
+        if (row) {
+            if (apply(row, target, optarg, err) < 0)
+                return -1;
+        } else if (code == 1) {
+            strv_add(operands, optarg);
+        } else if (code == CODE_HELP || code == 'h') {
+            print_help(line);
+            exit(0);
+        } else if (code == CODE_VERSION || code == 'V') {
+            puts(line->is_berth ? "berth " BERTH_VERSION : "slurm " SLURM_VERSION);
+            exit(0);
+        } else {
+            return refuse(line, code, argv[optind - 1], err);
+        }
+    }
+    for (int i = optind; i < argc; i++)
+        strv_add(operands, argv[i]);
+    return 0;
+}
+
+/* The first of a row's variables that this command reads and that is set, or NULL. */
+static char *variable_in_force(const struct command_line *line, const struct option_row *row)
+{
+    AUTO(strv) names = {0}, prefixes = {0};
+
+    strv_split(&names, row->variables ?: "", " ");
+    strv_split(&prefixes, line->variable_prefixes ?: "", " ");
+    vec_each (name, &names) {
+        bool ours = !prefixes.count;
+
+        vec_each (prefix, &prefixes)
+            ours |= str_after(*name, *prefix) != NULL;
+        if (ours && getenv(*name))
+            return str_copy(*name);
+    }
+    return NULL;
+}
+
+/* For an option that takes no value. */
+static bool means_yes(const char *value)
+{
+    return !*value || strcasecmp(value, "yes") == 0 || strtol(value, NULL, 10) != 0;
+}
+
+int options_from_environment(const struct command_line *line, void *target, struct error *err)
+{
+    each_row (row, line) {
+        AUTO_FREE char *name = variable_in_force(line, row);
+        const char *value = name ? getenv(name) : NULL;
+
+        if (!value || (!row->value && !means_yes(value)))
+            continue;
+        if (apply(row, target, row->value ? value : NULL, err) < 0)
+            return error_hint(err, "It was given by the environment variable %s.", name);
+    }
+    return 0;
+}
+
+void options_complain(const struct error *err)
+{
+    if (err->code != EINVAL) {
+        say_error("%s", err->text);
+        return;
+    }
+    say("%s", err->text);
+    fprintf(stderr, "Try \"%s --help\" for more information\n", program_invocation_short_name);
+}

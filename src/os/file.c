@@ -1,0 +1,158 @@
+#include "os/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/str.h"
+
+enum {
+    FILE_MAX_BYTES = 256 << 20
+};
+
+int file_read_fd(int fd, size_t max_bytes, struct buf *out, struct error *err)
+{
+    char chunk[1 << 16];
+    ssize_t got;
+
+    while ((got = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof chunk))) > 0) {
+        if (out->length + (size_t)got > max_bytes)
+            return error_set(err, EFBIG, "it is larger than %zu MiB", max_bytes >> 20);
+        buf_add(out, chunk, (size_t)got);
+    }
+    return got < 0 ? error_set(err, errno, "%s", strerror(errno)) : 0;
+}
+
+char *file_read(const char *path, struct error *err)
+{
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    AUTO(buf) text = {0};
+
+    if (fd < 0) {
+        error_sys(err, "cannot open %s", path);
+        return NULL;
+    }
+    if (file_read_fd(fd, FILE_MAX_BYTES, &text, err) < 0) {
+        error_wrap(err, "cannot read %s", path);
+        return NULL;
+    }
+    if (text.length && text.data[text.length - 1] == '\n')
+        text.data[--text.length] = '\0';
+    return buf_take(&text);
+}
+
+int file_write_all(int fd, const void *bytes, size_t length)
+{
+    for (size_t done = 0; done < length;) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(fd, (const char *)bytes + done, length - done));
+
+        if (written < 0)
+            return -1;
+        done += (size_t)written;
+    }
+    return 0;
+}
+
+int file_put(const char *path, const char *text, struct error *err)
+{
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CLOEXEC);
+
+    if (fd < 0 || write(fd, text, strlen(text)) < 0)
+        return error_sys(err, "cannot write '%s' to %s", text, path);
+    return 0;
+}
+
+static int sync_parent(const char *path)
+{
+    AUTO_FREE char *parent = file_parent(path);
+    AUTO_CLOSE int fd = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    return fd < 0 ? -1 : fsync(fd);
+}
+
+int file_replace(const char *path, const char *text, mode_t mode, bool durable, struct error *err)
+{
+    AUTO_FREE char *temporary = str_format("%s.XXXXXX", path);
+    AUTO_CLOSE int fd = mkostemp(temporary, O_CLOEXEC);
+
+    if (fd < 0)
+        return error_sys(err, "cannot create %s", path);
+    if (fchmod(fd, mode) < 0 || file_write_all(fd, text, strlen(text)) < 0 ||
+        (durable && fsync(fd) < 0) || rename(temporary, path) < 0 ||
+        (durable && sync_parent(path) < 0)) {
+        error_sys(err, "cannot write %s", path);
+        unlink(temporary);
+        return -1;
+    }
+    return 0;
+}
+
+int file_make_dirs(const char *path, mode_t mode, struct error *err)
+{
+    if (mkdir(path, mode) == 0 || errno == EEXIST)
+        return 0;
+    if (errno == ENOENT) {
+        AUTO_FREE char *parent = file_parent(path);
+
+        if (!str_equal(parent, path) && file_make_dirs(parent, mode, err) < 0)
+            return -1;
+        if (mkdir(path, mode) == 0 || errno == EEXIST)
+            return 0;
+    }
+    return error_sys(err, "cannot create the directory %s", path);
+}
+
+int file_list_dir(const char *path, struct strv *names, struct error *err)
+{
+    DIR *dir = opendir(path);
+
+    if (!dir)
+        return error_sys(err, "cannot list %s", path);
+    for (const struct dirent *entry; (entry = readdir(dir));)
+        if (!str_equal(entry->d_name, ".") && !str_equal(entry->d_name, ".."))
+            strv_add(names, entry->d_name);
+    closedir(dir);
+    return 0;
+}
+
+int file_remove_dir(const char *path, struct error *err)
+{
+    AUTO(strv) names = {0};
+
+    if (file_list_dir(path, &names, err) < 0)
+        return -1;
+    vec_each (name, &names) {
+        AUTO_FREE char *file = str_format("%s/%s", path, *name);
+
+        if (unlink(file) < 0)
+            return error_sys(err, "cannot remove %s", file);
+    }
+    return rmdir(path) < 0 ? error_sys(err, "cannot remove %s", path) : 0;
+}
+
+char *file_parent(const char *path)
+{
+    AUTO_FREE char *copy = str_copy(path);
+
+    return str_copy(dirname(copy));
+}
+
+char *file_absolute(const char *path, struct error *err)
+{
+    if (*path == '/')
+        return str_copy(path);
+
+    AUTO_FREE char *cwd = getcwd(NULL, 0);
+    if (!cwd) {
+        error_sys(err, "cannot tell the working directory");
+        return NULL;
+    }
+    if (str_equal(path, "."))
+        return TAKE(cwd);
+    return str_format("%s/%s", str_equal(cwd, "/") ? "" : cwd, path);
+}

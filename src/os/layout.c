@@ -1,0 +1,176 @@
+#include "os/layout.h"
+
+#include <errno.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/str.h"
+#include "os/file.h"
+
+/* The XDG specification has relative paths ignored. */
+static const char *absolute_variable(const char *name)
+{
+    const char *value = getenv(name);
+
+    return value && *value == '/' ? value : NULL;
+}
+
+/* NULL if the user has no home. */
+static char *personal_data_dir(void)
+{
+    const char *state_home = absolute_variable("XDG_STATE_HOME");
+    const char *home = absolute_variable("HOME");
+
+    if (state_home)
+        return str_format("%s/berth", state_home);
+
+    const struct passwd *entry = home ? NULL : getpwuid(geteuid());
+    if (entry)
+        home = entry->pw_dir;
+    return home ? str_format("%s/.local/state/berth", home) : NULL;
+}
+
+static bool has_socket(const char *run_dir)
+{
+    AUTO_FREE char *path = run_dir ? str_format("%s/" LAYOUT_SOCKET_NAME, run_dir) : NULL;
+
+    return path && access(path, F_OK) == 0;
+}
+
+/* A cluster that was started without XDG_RUNTIME_DIR, as from cron, runs in its data directory. */
+static char *personal_run_dir(void)
+{
+    const char *runtime_dir = absolute_variable("XDG_RUNTIME_DIR");
+    AUTO_FREE char *data_dir = personal_data_dir();
+
+    /* After su, the variable may still name another user's directory. */
+    if (!runtime_dir || access(runtime_dir, W_OK) < 0 || has_socket(data_dir))
+        return TAKE(data_dir);
+    return str_format("%s/berth", runtime_dir);
+}
+
+static int choose_roots(struct layout *layout, const char *dir, struct error *err)
+{
+    if (dir && !*dir)
+        return error_set(err, EINVAL, "--dir is empty; give a directory, or leave the option out");
+    if (dir) {
+        layout->run_dir = realpath(dir, NULL) ?: file_absolute(dir, err);
+        layout->data_dir = str_copy(layout->run_dir);
+        return layout->run_dir ? 0 : -1;
+    }
+    if (geteuid() == 0) {
+        layout->run_dir = str_copy(LAYOUT_SYSTEM_RUN_DIR);
+        layout->data_dir = str_copy("/var/lib/berth");
+        return 0;
+    }
+    if (!(layout->data_dir = personal_data_dir()))
+        return error_set(err, ENOENT, "you have no home directory; choose a place with --dir");
+    layout->run_dir = personal_run_dir();
+    return 0;
+}
+
+int layout_init(struct layout *layout, const char *dir, struct error *err)
+{
+    *layout = (struct layout){0};
+    if (choose_roots(layout, dir, err) < 0)
+        return -1;
+    layout->conf = str_format("%s/" LAYOUT_CONF_NAME, layout->run_dir);
+    layout->client_socket = str_format("%s/" LAYOUT_SOCKET_NAME, layout->run_dir);
+    layout->agent_dir = str_format("%s/private", layout->run_dir);
+    layout->agent_socket = str_format("%s/agent.sock", layout->agent_dir);
+    layout->state_dir = str_format("%s/state", layout->data_dir);
+    layout->spool_dir = str_format("%s/spool", layout->data_dir);
+    layout->log_dir = str_format("%s/log", layout->data_dir);
+    layout->device_dir = str_format("%s/dev", layout->data_dir);
+    return 0;
+}
+
+void layout_done(struct layout *layout)
+{
+    free(layout->run_dir);
+    free(layout->data_dir);
+    free(layout->conf);
+    free(layout->client_socket);
+    free(layout->agent_dir);
+    free(layout->agent_socket);
+    free(layout->state_dir);
+    free(layout->spool_dir);
+    free(layout->log_dir);
+    free(layout->device_dir);
+    *layout = (struct layout){0};
+}
+
+/* A directory that is ours alone to write, and has exactly this mode. */
+static int claim(const char *path, mode_t mode, struct error *err)
+{
+    struct stat status;
+
+    if (file_make_dirs(path, mode, err) < 0)
+        return -1;
+    if (lstat(path, &status) < 0)
+        return error_sys(err, "cannot examine %s", path);
+    if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid())
+        return error_set(err, EPERM,
+                         "%s is not a directory that you own\n"
+                         "Start the cluster as its owner, or choose another place with --dir.",
+                         path);
+    if ((status.st_mode & ALLPERMS) != mode && chmod(path, mode) < 0)
+        return error_sys(err, "cannot set the mode of %s", path);
+    return 0;
+}
+
+/* An empty directory, as from mktemp, becomes the cluster's. One with other uses keeps its mode. */
+static int make_root(const char *path, mode_t mode, struct error *err)
+{
+    AUTO(strv) names = {0};
+
+    if (file_make_dirs(path, 0755, err) < 0 || file_list_dir(path, &names, err) < 0)
+        return -1;
+    if (!names.count)
+        chmod(path, mode);
+    return 0;
+}
+
+int layout_create(const struct layout *layout, struct error *err)
+{
+    /* Jobs of a cluster that root started run as other users, who must reach their scripts. */
+    mode_t shared = geteuid() == 0 ? 0755 : 0700;
+
+    if (make_root(layout->run_dir, shared, err) < 0 ||
+        make_root(layout->data_dir, shared, err) < 0 || claim(layout->agent_dir, 0700, err) < 0 ||
+        claim(layout->state_dir, 0700, err) < 0 || claim(layout->log_dir, 0700, err) < 0 ||
+        claim(layout->spool_dir, shared & 0711, err) < 0 ||
+        claim(layout->device_dir, shared, err) < 0)
+        return -1;
+    return 0;
+}
+
+char *layout_pid_file(const struct layout *layout, const char *daemon)
+{
+    return str_format("%s/%s.pid", layout->run_dir, daemon);
+}
+
+char *layout_log_file(const struct layout *layout, const char *daemon)
+{
+    return str_format("%s/%s.log", layout->log_dir, daemon);
+}
+
+char *layout_find_run_dir(void)
+{
+    static const char *const stock_dirs[] = {"/etc/slurm", "/etc/slurm-llnl", "/usr/local/etc"};
+    const char *conf = getenv("SLURM_CONF");
+
+    if (conf && *conf) {
+        AUTO_FREE char *dir = file_parent(conf);
+        bool stock = false;
+
+        for (size_t i = 0; i < COUNT_OF(stock_dirs); i++)
+            stock |= str_equal(dir, stock_dirs[i]);
+        if (!stock)
+            return TAKE(dir);
+    }
+
+    AUTO_FREE char *personal = geteuid() == 0 ? NULL : personal_run_dir();
+    return has_socket(personal) ? TAKE(personal) : str_copy(LAYOUT_SYSTEM_RUN_DIR);
+}

@@ -1,0 +1,83 @@
+#include "os/spawn.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/str.h"
+#include "os/file.h"
+
+static void plan_descriptors(posix_spawn_file_actions_t *actions, const struct spawn *how)
+{
+    posix_spawn_file_actions_init(actions);
+    if (how->output_fd < 0)
+        posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    else
+        posix_spawn_file_actions_adddup2(actions, how->output_fd, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(actions, STDOUT_FILENO, STDERR_FILENO);
+    if (how->channel_fd >= 0)
+        posix_spawn_file_actions_adddup2(actions, how->channel_fd, SPAWN_CHANNEL_FD);
+    posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addclosefrom_np(actions, SPAWN_CHANNEL_FD + (how->channel_fd >= 0));
+    posix_spawn_file_actions_addchdir_np(actions, "/");
+}
+
+static void plan_attributes(posix_spawnattr_t *attributes)
+{
+    sigset_t signals;
+
+    posix_spawnattr_init(attributes);
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(attributes, &signals);
+    sigfillset(&signals);
+    posix_spawnattr_setsigdefault(attributes, &signals);
+    posix_spawnattr_setflags(attributes,
+                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+}
+
+pid_t spawn(const struct spawn *how, struct error *err)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    pid_t pid;
+
+    plan_descriptors(&actions, how);
+    plan_attributes(&attributes);
+    int code =
+        posix_spawnp(&pid, how->argv[0], &actions, &attributes, how->argv, how->env ?: environ);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return code ? error_set(err, code, "cannot start %s: %s", how->argv[0], strerror(code)) : pid;
+}
+
+char *spawn_own_dir(struct error *err)
+{
+    char path[PATH_MAX + 1] = "";
+
+    /* Not realpath(): after an upgrade the link ends in " (deleted)" and leads nowhere. */
+    if (readlink("/proc/self/exe", path, PATH_MAX) < 0) {
+        error_sys(err, "cannot find Berth's programs through /proc/self/exe");
+        return NULL;
+    }
+    return file_parent(path);
+}
+
+int spawn_probe(int output_fd, pid_t *pid, struct error *err)
+{
+    AUTO_FREE char *dir = spawn_own_dir(err);
+    int pair[2];
+
+    if (!dir)
+        return -1;
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) < 0)
+        return error_sys(err, "cannot make a socket for the probe");
+
+    AUTO_CLOSE int ours = pair[0], theirs = pair[1];
+    AUTO_FREE char *program = str_format("%s/berth-probe", dir);
+    *pid = spawn(&(struct spawn){(char *[]){program, NULL}, NULL, output_fd, theirs}, err);
+    return *pid < 0 ? -1 : fd_take(&ours);
+}

@@ -4,6 +4,7 @@
 SCHEMA(demand,
     FIELD(demand, nodes),
     FIELD(demand, ntasks),
+    FIELD(demand, ntasks_per_node),
     FIELD(demand, cpus_per_task),
     FIELD(demand, mem_mib),
     FIELD(demand, mem_per_cpu_mib),
@@ -21,7 +22,7 @@ SCHEMA(grant,
 
 int64_t demand_tasks(const struct demand *demand)
 {
-    return MAX(demand->ntasks, 1);
+    return MAX(demand->ntasks ?: demand->ntasks_per_node, 1);
 }
 
 int64_t demand_cpus(const struct demand *demand)

@@ -14,6 +14,7 @@ enum {
 struct demand {
     int64_t nodes;           /* -N: the least number */
     int64_t ntasks;          /* -n */
+    int64_t ntasks_per_node; /* --ntasks-per-node */
     int64_t cpus_per_task;   /* -c */
     int64_t mem_mib;         /* --mem, or MEM_ALL */
     int64_t mem_per_cpu_mib; /* --mem-per-cpu */

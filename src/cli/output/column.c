@@ -1,0 +1,50 @@
+#include "cli/output/column.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/str.h"
+#include "cli/output/times.h"
+
+const struct column *column_by_letter(const struct column *columns, char letter)
+{
+    for (const struct column *column = columns; letter && column->header; column++)
+        if (column->letter == letter)
+            return column;
+    return NULL;
+}
+
+const struct column *column_by_name(const struct column *columns, const char *name)
+{
+    for (const struct column *column = columns; column->header; column++)
+        if (column->name && strcasecmp(column->name, name) == 0)
+            return column;
+    return NULL;
+}
+
+static char *format_number(int64_t number, enum column_style style, const struct view *view)
+{
+    switch (style) {
+    case AS_STAMP:
+        return number ? times_format_stamp(number, view->time_form, view->now_ms) : NULL;
+    case AS_SPAN:
+        return times_format_span(number);
+    case AS_CLOCK:
+        return times_format_clock(number);
+    case AS_MIB:
+        return sizes_format(number, 'M', view->sizes);
+    default:
+        return str_format("%" PRId64, number);
+    }
+}
+
+char *column_text(const struct column *column, const struct row *row)
+{
+    AUTO_FREE char *text = NULL;
+
+    if (column->text)
+        text = column->text(row);
+    else if (column->number)
+        text = format_number(column->number(row), column->style, row->view);
+    return str_printable(text ?: column->unset ?: "");
+}

@@ -1,0 +1,32 @@
+/* Columns. A command has one array of them, which serves all its formats and its sorting. */
+#pragma once
+
+#include "cli/output/row.h"
+
+/* How a column's number is printed. */
+enum column_style {
+    AS_NUMBER,
+    AS_STAMP, /* milliseconds since the epoch; 0 is unset */
+    AS_SPAN,  /* seconds, as "5:00" */
+    AS_CLOCK, /* seconds, as "00:05:00" */
+    AS_MIB,
+};
+
+/* An array of columns ends with one that has no header. */
+struct column {
+    const char *name; /* for -O, or NULL */
+    char letter;      /* for -o and -S, or 0 */
+    const char *header;
+    char *(*text)(const struct row *row);     /* NULL is unset */
+    int64_t (*number)(const struct row *row); /* beside `text`, it only gives the order */
+    enum column_style style;
+    const char *unset; /* what stands for no value; with neither function, the whole column */
+    int width;         /* in sacct: the default, negative to align left */
+};
+
+/* Both give NULL if there is none. The case of a name does not matter. */
+const struct column *column_by_letter(const struct column *columns, char letter);
+const struct column *column_by_name(const struct column *columns, const char *name);
+
+/* The row's value, with its control characters replaced. */
+char *column_text(const struct column *column, const struct row *row);

@@ -1,0 +1,48 @@
+#include "cli/output/row.h"
+
+#include "os/clock.h"
+
+struct view view_open(void)
+{
+    return (struct view){.now_ms = clock_wall_ms(), .time_form = getenv("SLURM_TIME_FORMAT")};
+}
+
+void view_done(struct view *view)
+{
+    names_done(&view->names);
+    cluster_status_done(&view->cluster);
+}
+
+void rows_done(struct rows *rows)
+{
+    vec_free(rows);
+}
+
+static size_t first_step_of(const struct step_list *steps, int64_t job_id)
+{
+    size_t low = 0, high = steps->count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (steps->items[middle].key.job_id < job_id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void rows_add_steps(struct rows *rows, struct row job_row, const struct step_list *steps)
+{
+    const struct job *job = job_row.job;
+
+    for (size_t i = first_step_of(steps, job->id); i < steps->count; i++) {
+        const struct step *step = &steps->items[i];
+
+        if (step->key.job_id != job->id)
+            break;
+        if (step->key.attempt == job->attempt)
+            *vec_push(rows) = (struct row){job_row.view, job, step};
+    }
+}

@@ -1,0 +1,29 @@
+/* Slurm's "trackable resources": strings such as "cpu=2,mem=1G,node=1,gres/gpu=1". */
+#pragma once
+
+#include "cli/output/sizes.h"
+#include "model/gres.h"
+
+/* What is zero is not shown. */
+struct tres {
+    int64_t cpus;
+    int64_t mem_mib;
+    int64_t nodes;
+    int64_t billing;
+    struct gpu_asks gpus;
+};
+
+struct tres tres_of_demand(const struct demand *demand);
+struct tres tres_of_grant(const struct grant *grant);
+/* Counts one more GPU. */
+void tres_add_gpu(struct tres *tres, const char *type);
+void tres_done(struct tres *tres);
+
+/* In the order of squeue and scontrol. */
+char *tres_format(const struct tres *tres, struct size_style style);
+/* In alphabetical order, as sacct has it. */
+char *tres_format_sorted(const struct tres *tres, struct size_style style);
+
+/* What --gres and --gpus-per-node, or --gpus, asked for, as "gres/gpu:2"; NULL if not given. */
+char *tres_per_node(const struct demand *demand);
+char *tres_per_job(const struct demand *demand);

@@ -1,0 +1,26 @@
+/* What squeue's command line and environment ask for. */
+#pragma once
+
+#include "base/error.h"
+
+/* Of an option that is given twice, the last counts. Lists have commas, and are NULL if absent. */
+struct squeue_request {
+    char *jobs;
+    char *users;
+    char *states;
+    char *names;
+    char *partitions;
+    char *nodes;
+    char *step_ids;
+    char *letter_format; /* -o */
+    char *name_format;   /* -O */
+    char *sort;
+    bool by_job; /* -j, whose list may follow as an operand */
+    bool steps;
+    bool long_form;
+    bool no_header;
+    bool no_convert;
+};
+
+int squeue_request_parse(struct squeue_request *request, int argc, char **argv, struct error *err);
+void squeue_request_done(struct squeue_request *request);

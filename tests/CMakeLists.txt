@@ -10,3 +10,5 @@ foreach(source ${unit_tests})
   target_link_libraries(${name} PRIVATE ${layer} PkgConfig::cmocka)
   target_compile_options(${name} PRIVATE -Wno-unused-parameter)
 endforeach()
+
+add_subdirectory(fakes)

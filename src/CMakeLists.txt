@@ -18,10 +18,13 @@ layer(base)
 layer(model base)
 layer(proto model PkgConfig::jansson)
 layer(os base)
+layer(gpu model os Threads::Threads ${CMAKE_DL_LIBS})
 
 layer(cli proto os)
+layer(probe gpu proto PkgConfig::hwloc)
 
 program(berth cli)
+program(berth-probe probe)
 
 foreach(command sacct sbatch scancel scontrol sinfo squeue srun)
   add_custom_command(TARGET berth POST_BUILD

@@ -1,0 +1,70 @@
+/*
+ * The part of NVML's binary interface that Berth uses, so that no vendor header is needed to build.
+ *
+ * Names follow NVIDIA's by rule: NV_X is NVML_X, `struct nv_pci_info` is `struct nvmlPciInfo_st`,
+ * and `bus_id` is `busId`. tests/e2e/test_nvml_api.py relies on that to check all of this file
+ * against nvml.h. Enumerations are passed as `unsigned`.
+ */
+#pragma once
+
+enum {
+    NV_SUCCESS = 0,
+    NV_ERROR_INVALID_ARGUMENT = 2,
+    NV_ERROR_NOT_SUPPORTED = 3,
+    NV_ERROR_NO_PERMISSION = 4,
+    NV_ERROR_INSUFFICIENT_POWER = 8,
+    NV_ERROR_DRIVER_NOT_LOADED = 9,
+    NV_ERROR_GPU_IS_LOST = 15,
+    NV_ERROR_RESET_REQUIRED = 16,
+    NV_ERROR_OPERATING_SYSTEM = 17,
+    NV_ERROR_LIB_RM_VERSION_MISMATCH = 18,
+};
+
+enum {
+    NV_DEVICE_NAME_V2_BUFFER_SIZE = 96,
+    NV_DEVICE_UUID_V2_BUFFER_SIZE = 96,
+    NV_SYSTEM_DRIVER_VERSION_BUFFER_SIZE = 80,
+    NV_FEATURE_ENABLED = 1,
+    NV_NVLINK_DEVICE_TYPE_SWITCH = 2,
+};
+
+struct nv_device;
+
+struct nv_pci_info {
+    char bus_id_legacy[16];
+    unsigned domain;
+    unsigned bus;
+    unsigned device;
+    unsigned pci_device_id;
+    unsigned pci_sub_system_id;
+    char bus_id[32];
+};
+
+struct nv_memory {
+    unsigned long long total;
+    unsigned long long free;
+    unsigned long long used;
+};
+
+/*
+ * A symbol's plain name is its oldest version, so the suffixes matter. A call that is not required
+ * may be absent from the library.
+ */
+// clang-format off
+#define NV_CALLS(X) \
+    /* symbol                              required  result, parameters */ \
+    X(nvmlInit_v2,                         true,  unsigned, (void)) \
+    X(nvmlErrorString,                     true,  const char *, (unsigned)) \
+    X(nvmlSystemGetDriverVersion,          true,  unsigned, (char *, unsigned)) \
+    X(nvmlDeviceGetCount_v2,               true,  unsigned, (unsigned *)) \
+    X(nvmlDeviceGetHandleByIndex_v2,       true,  unsigned, (unsigned, struct nv_device **)) \
+    X(nvmlDeviceGetName,                   true,  unsigned, (struct nv_device *, char *, unsigned)) \
+    X(nvmlDeviceGetUUID,                   true,  unsigned, (struct nv_device *, char *, unsigned)) \
+    X(nvmlDeviceGetPciInfo_v3,             true,  unsigned, (struct nv_device *, struct nv_pci_info *)) \
+    X(nvmlDeviceGetMinorNumber,            true,  unsigned, (struct nv_device *, unsigned *)) \
+    X(nvmlDeviceGetMemoryInfo,             true,  unsigned, (struct nv_device *, struct nv_memory *)) \
+    X(nvmlDeviceGetCpuAffinity,            false, unsigned, (struct nv_device *, unsigned, unsigned long *)) \
+    X(nvmlDeviceGetNvLinkState,            false, unsigned, (struct nv_device *, unsigned, unsigned *)) \
+    X(nvmlDeviceGetNvLinkRemoteDeviceType, false, unsigned, (struct nv_device *, unsigned, unsigned *)) \
+    X(nvmlDeviceGetNvLinkRemotePciInfo_v2, false, unsigned, (struct nv_device *, unsigned, struct nv_pci_info *))
+// clang-format on

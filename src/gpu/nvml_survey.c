@@ -1,0 +1,166 @@
+#include "gpu/nvml_survey.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <time.h>
+
+#include "base/str.h"
+#include "gpu/nvml_device.h"
+#include "gpu/pci.h"
+
+enum {
+    GPUS_MAX = 256,     /* each needs a minor number */
+    ANSWER_LIMIT_S = 6, /* leaves time to report the others before the probe's own deadline */
+};
+
+struct devices {
+    VEC_OF(struct nvml_device);
+};
+
+static void devices_done(struct devices *devices)
+{
+    vec_each (device, devices)
+        nvml_device_done(device);
+    vec_free(devices);
+}
+
+/* Each GPU is read by a thread of its own, so that one that hangs does not hide the rest. */
+struct inquiry {
+    struct nvml nvml;
+    unsigned index;
+    struct nvml_device device;
+    pthread_t thread;
+    bool threaded;
+};
+
+static void *inquiry_run(void *argument)
+{
+    struct inquiry *inquiry = argument;
+
+    nvml_device_read(&inquiry->nvml, inquiry->index, &inquiry->device);
+    return NULL;
+}
+
+static struct inquiry *inquiry_start(const struct nvml *nvml, unsigned index)
+{
+    struct inquiry *inquiry = mem_zeroed(sizeof *inquiry);
+
+    *inquiry = (struct inquiry){*nvml, index};
+    inquiry->threaded = pthread_create(&inquiry->thread, NULL, inquiry_run, inquiry) == 0;
+    if (!inquiry->threaded)
+        inquiry_run(inquiry);
+    return inquiry;
+}
+
+/* Frees the inquiry, unless its thread is stuck and so keeps it. */
+static struct nvml_device inquiry_finish(struct inquiry *inquiry, const struct timespec *deadline)
+{
+    struct nvml_device device = {0};
+
+    if (inquiry->threaded &&
+        pthread_clockjoin_np(inquiry->thread, NULL, CLOCK_MONOTONIC, deadline) != 0) {
+        device.gpu.problem =
+            str_format("it did not answer within %d s\n"
+                       "Look for an Xid in `dmesg`; it may need a reset or a reboot.",
+                       ANSWER_LIMIT_S);
+        return device;
+    }
+    device = inquiry->device;
+    free(inquiry);
+    return device;
+}
+
+static struct devices read_devices(const struct nvml *nvml, unsigned count)
+{
+    VEC(struct inquiry *) inquiries = {0};
+    struct devices devices = {0};
+    struct timespec deadline;
+
+    clock_gettime(CLOCK_MONOTONIC, &deadline);
+    deadline.tv_sec += ANSWER_LIMIT_S;
+    for (unsigned index = 0; index < count; index++)
+        *vec_push(&inquiries) = inquiry_start(nvml, index);
+    vec_each (inquiry, &inquiries)
+        *vec_push(&devices) = inquiry_finish(*inquiry, &deadline);
+    vec_free(&inquiries);
+    return devices;
+}
+
+/* A GPU of unknown address keeps the place that NVML gave it, which in practice is the right one.
+ */
+static void sort_by_address(struct devices *devices)
+{
+    vec_each (a, devices) {
+        for (struct nvml_device *b = a + 1; b < devices->items + devices->count; b++) {
+            if (a->gpu.pci && b->gpu.pci && pci_compare(a->gpu.pci, b->gpu.pci) > 0) {
+                struct nvml_device earlier = *b;
+
+                *b = *a;
+                *a = earlier;
+            }
+        }
+    }
+}
+
+static struct bitmap near_cpus(const struct nvml_device *device, const struct machine *machine)
+{
+    struct bitmap cpus = {0};
+
+    for (size_t cpu = 0; cpu < machine->os_cpus.count; cpu++)
+        if (bitmap_has(&device->os_cpus, (int)machine->os_cpus.items[cpu]))
+            bitmap_set(&cpus, (int)cpu);
+    return cpus;
+}
+
+static struct ints direct_links(const struct nvml_device *device, const struct devices *devices)
+{
+    AUTO(ints) links = {0};
+    int64_t total = 0;
+
+    vec_each (other, devices) {
+        int64_t *count = vec_push(&links);
+
+        vec_each (peer, &device->peers)
+            *count += str_equal(*peer, other->gpu.pci);
+        total += *count;
+    }
+    return total ? TAKE(links) : (struct ints){0};
+}
+
+static int find_gpus(struct gpu_survey *survey, const struct machine *machine, struct error *err)
+{
+    char version[NV_SYSTEM_DRIVER_VERSION_BUFFER_SIZE];
+    struct nvml nvml;
+    unsigned count, code;
+
+    if (nvml_open(&nvml, &survey->library, err) < 0)
+        return -1;
+    if (nvml.nvmlSystemGetDriverVersion(version, sizeof version) == NV_SUCCESS)
+        survey->driver = str_printable(version);
+    if ((code = nvml.nvmlDeviceGetCount_v2(&count)) != NV_SUCCESS)
+        return nvml_fail(&nvml, code, "count the GPUs", err);
+    if (!count)
+        return error_set(err, ENODEV,
+                         "the NVIDIA driver reports no GPU\n"
+                         "A job or a container sees only the GPUs that it was given.\n"
+                         "Elsewhere, compare with `lspci -d 10de:` and look for NVRM in `dmesg`.");
+
+    AUTO(devices) devices = read_devices(&nvml, MIN(count, GPUS_MAX));
+    sort_by_address(&devices);
+    vec_each (device, &devices) {
+        device->gpu.cpus = near_cpus(device, machine);
+        device->gpu.links = direct_links(device, &devices);
+        *vec_push(&survey->gpus) = gpu_copy(&device->gpu);
+    }
+    return 0;
+}
+
+struct gpu_survey nvml_survey(const struct machine *machine)
+{
+    struct gpu_survey survey = {0};
+    AUTO(error) err = {0};
+
+    if (find_gpus(&survey, machine, &err) < 0)
+        survey.problem = TAKE(err.text);
+    return survey;
+}

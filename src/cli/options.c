@@ -132,6 +132,16 @@ static int apply(const struct option_row *row, void *target, const char *value, 
     return row->apply(target, value, err);
 }
 
+/* Prints the help or the version, and exits. */
+static void answer(const struct command_line *line, int code)
+{
+    if (code == CODE_HELP || code == 'h')
+        print_help(line);
+    else
+        puts(line->is_berth ? "berth " BERTH_VERSION : "slurm " SLURM_VERSION);
+    exit(0);
+}
+
 int options_parse(const struct command_line *line, int argc, char **argv, void *target,
                   struct strv *operands, struct error *err)
 {
@@ -147,14 +157,10 @@ int options_parse(const struct command_line *line, int argc, char **argv, void *
                 return -1;
         } else if (code == 1) {
             strv_add(operands, optarg);
-        } else if (code == CODE_HELP || code == 'h') {
-            print_help(line);
-            exit(0);
-        } else if (code == CODE_VERSION || code == 'V') {
-            puts(line->is_berth ? "berth " BERTH_VERSION : "slurm " SLURM_VERSION);
-            exit(0);
-        } else {
+        } else if (code == ':' || code == '?') {
             return refuse(line, code, argv[optind - 1], err);
+        } else if (!line->in_file) {
+            answer(line, code);
         }
     }
     for (int i = optind; i < argc; i++)
@@ -183,7 +189,8 @@ static char *variable_in_force(const struct command_line *line, const struct opt
 /* For an option that takes no value. */
 static bool means_yes(const char *value)
 {
-    return !*value || strcasecmp(value, "yes") == 0 || strtol(value, NULL, 10) != 0;
+    return !*value || strcasecmp(value, "yes") == 0 || strcasecmp(value, "true") == 0 ||
+           strtol(value, NULL, 10) != 0;
 }
 
 int options_from_environment(const struct command_line *line, void *target, struct error *err)

@@ -34,6 +34,7 @@ struct command_line {
     /* A row's variable is read only if it has one of these blank-separated prefixes. NULL: all. */
     const char *variable_prefixes;
     bool stop_at_operand; /* what follows the first operand belongs to it */
+    bool in_file;         /* --help and --version do nothing */
     bool is_berth;        /* --version gives Berth's, not Slurm's */
 };
 

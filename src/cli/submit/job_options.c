@@ -41,6 +41,7 @@ static int parse_count(const char *option, const char *value, int64_t *count, st
 
 FLAG_SETTER(set_exact, exact, true)
 FLAG_SETTER(set_hold, hold, true)
+FLAG_SETTER(set_ignore_pbs, ignore_pbs, true)
 FLAG_SETTER(set_label, label, true)
 FLAG_SETTER(set_no_requeue, spec.no_requeue, true)
 FLAG_SETTER(set_overlap, overlap, true)
@@ -200,6 +201,7 @@ const struct option_row job_option_rows[] = {
     {"wait", 'W', NULL, set_wait, "wait for its end, and exit with its status", "SBATCH_WAIT", FOR_SBATCH},
     {"no-requeue", 0, NULL, set_no_requeue, "end it if its node fails", "SBATCH_NO_REQUEUE", FOR_SBATCH},
     {"requeue", 0, NULL, set_requeue, "run it again if its node fails (the default)", "SBATCH_REQUEUE", FOR_SBATCH},
+    {"ignore-pbs", 0, NULL, set_ignore_pbs, "treat #PBS and #BSUB lines as comments", "SBATCH_IGNORE_PBS", FOR_SBATCH},
 
     {"jobid", 0, "ID", set_job_id, "run as a step of this job", "SLURM_JOB_ID SLURM_JOBID", FOR_SRUN},
     {"exact", 0, NULL, set_exact, "take only the job's CPUs that the tasks need", "SLURM_EXACT", FOR_SRUN},
@@ -275,7 +277,7 @@ const struct option_row job_option_rows[] = {
     {"sockets-per-node", 0, "VALUE"},
     {"spread-job", 0, NULL, .variables = "SBATCH_SPREAD_JOB SLURM_SPREAD_JOB"},
     {"stepmgr", 0, NULL},
-    {"switches", 0, "VALUE", .variables = "SBATCH_REQ_SWITCH SLURM_REQ_SWITCH"},
+    {"switches", 0, "VALUE", .variables = "SBATCH_REQ_SWITCH SBATCH_WAIT4SWITCH SLURM_REQ_SWITCH SLURM_WAIT4SWITCH"},
     {"test-only", 0, NULL},
     {"thread-spec", 0, "VALUE", .variables = "SBATCH_THREAD_SPEC SLURM_THREAD_SPEC"},
     {"threads-per-core", 0, "VALUE", .variables = "SBATCH_THREADS_PER_CORE SLURM_THREADS_PER_CORE"},
@@ -292,7 +294,6 @@ const struct option_row job_option_rows[] = {
     {"batch", 0, "VALUE", .variables = "SBATCH_BATCH", .only = FOR_SBATCH},
     {"export-file", 0, "VALUE", .only = FOR_SBATCH},
     {"get-user-env", 0, "[VALUE]", .variables = "SBATCH_GET_USER_ENV", .only = FOR_SBATCH},
-    {"ignore-pbs", 0, NULL, .variables = "SBATCH_IGNORE_PBS", .only = FOR_SBATCH},
     {"kill-on-invalid-dep", 0, "VALUE", .only = FOR_SBATCH},
     {"wait-all-nodes", 0, "VALUE", .variables = "SBATCH_WAIT_ALL_NODES", .only = FOR_SBATCH},
 
@@ -373,6 +374,13 @@ int job_options_finish(struct job_options *options, struct error *err)
         return -1;
     str_move(&spec->work_dir, file_absolute(spec->work_dir ?: spec->submit_dir, err));
     return spec->work_dir ? 0 : -1;
+}
+
+int job_options_refuse_hetjob(struct error *err)
+{
+    return error_set(err, ENOTSUP,
+                     "heterogeneous jobs are not supported by this version of Berth\n"
+                     "Submit each part as a job of its own.");
 }
 
 int job_options_complain(const struct error *err)

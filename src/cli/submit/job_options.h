@@ -23,6 +23,7 @@ struct job_options {
     char *wrap;
     bool parsable;
     bool wait;
+    bool ignore_pbs;
     /* srun */
     int64_t job_id;
     bool label;
@@ -49,6 +50,9 @@ int job_options_next_source(struct job_options *options, struct error *err);
  * command are left to the caller.
  */
 int job_options_finish(struct job_options *options, struct error *err);
+
+/* Fails. For the `:` or `hetjob` that would start a second part of the job. */
+int job_options_refuse_hetjob(struct error *err);
 
 /* Prints an error of the table or the above, and returns the exit status that Slurm has for it. */
 int job_options_complain(const struct error *err);

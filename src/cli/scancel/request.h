@@ -1,0 +1,18 @@
+/* What scancel was asked to do: its command line and variables. */
+#pragma once
+
+#include "base/error.h"
+#include "proto/bodies.h"
+
+struct cancel_request {
+    VEC(struct signal_request) targets; /* the jobs and steps that were named */
+    struct signal_request how;          /* what to send; it names no job */
+    bool filtered;                      /* whether either of the next two says anything */
+    struct job_filter filter;
+    struct strv nodes;
+    bool quiet;
+    bool verbose;
+};
+
+int cancel_request_parse(struct cancel_request *request, int argc, char **argv, struct error *err);
+void cancel_request_done(struct cancel_request *request);

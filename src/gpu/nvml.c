@@ -74,12 +74,11 @@ static int initialise(const struct nvml *nvml, const char *path, struct error *e
 {
     unsigned code = nvml->nvmlInit_v2();
 
-    /* The toolkit's stub has the real soname, and always says that the driver is not loaded. */
-    if (code == NV_ERROR_DRIVER_NOT_LOADED && strstr(path, "/stubs/"))
+    /* The toolkit's stub has the real soname, but describes every error with a banner. */
+    if (code != NV_SUCCESS && strstr(nvml->nvmlErrorString(code), "stub library"))
         return error_set(err, ENOEXEC,
                          "%s is the CUDA toolkit's stub, which is only for linking\n"
-                         "Take it out of LD_LIBRARY_PATH and /etc/ld.so.conf.d, so that the "
-                         "driver's library is found.",
+                         "Take its folder out of LD_LIBRARY_PATH or /etc/ld.so.conf.d.",
                          path);
     return code == NV_SUCCESS ? 0 : nvml_fail(nvml, code, "initialise NVML", err);
 }

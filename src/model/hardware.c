@@ -40,6 +40,21 @@ SCHEMA(gpu_survey,
     LIST_FIELD(gpu_survey, gpus, gpu));
 // clang-format on
 
+struct bitmap machine_os_cpus(const struct machine *machine, const struct bitmap *cpus)
+{
+    struct bitmap os_cpus = {0};
+
+    for (size_t cpu = 0; cpu < machine->os_cpus.count; cpu++)
+        if (bitmap_has(cpus, (int)cpu))
+            bitmap_set(&os_cpus, (int)machine->os_cpus.items[cpu]);
+    return os_cpus;
+}
+
+const char *gpu_vendor_name(enum gpu_vendor vendor)
+{
+    return vendor_names[vendor];
+}
+
 char *gpu_type_of_model(const char *model)
 {
     char *type = str_copy(model);

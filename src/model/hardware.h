@@ -17,6 +17,9 @@ struct machine {
 };
 RECORD(machine);
 
+/* The same CPUs by the kernel's numbers. */
+struct bitmap machine_os_cpus(const struct machine *machine, const struct bitmap *cpus);
+
 enum gpu_vendor {
     GPU_NVIDIA,
     GPU_SIMULATED,
@@ -53,6 +56,7 @@ struct gpu_survey {
 };
 RECORD(gpu_survey);
 
+const char *gpu_vendor_name(enum gpu_vendor vendor);
 /* The type of a GPU that no file names: its model in lower case, with `_` for blanks. */
 char *gpu_type_of_model(const char *model);
 /* The index of the GPU with this UUID, or -1. */

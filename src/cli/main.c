@@ -22,6 +22,7 @@ static const struct {
 static void fill_standard_descriptors(void)
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        // NOLINTNEXTLINE(android-cloexec-open): children inherit the standard descriptors
         if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd)
             exit(1);
 }

@@ -7,6 +7,10 @@ import pytest
 from harness import BUILD, Cluster
 
 
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.get_closest_marker("slow_clock"))
+
+
 def public_dir():
     """A directory that every user can enter. /tmp often forbids device files; /var/tmp does not."""
     path = Path(tempfile.mkdtemp(prefix="berth-test-", dir="/var/tmp")).resolve()

@@ -34,7 +34,7 @@ static void read_identity(struct reader *reader, struct gpu *gpu)
     struct nv_pci_info pci;
 
     if (succeeded(reader, nvml->nvmlDeviceGetPciInfo_v3(reader->handle, &pci), "read its address"))
-        gpu->pci = pci_normalise(pci.bus_id);
+        gpu->pci = pci_normalise(pci.bus_id) ?: str_printable(pci.bus_id);
     if (succeeded(reader, nvml->nvmlDeviceGetUUID(reader->handle, uuid, sizeof uuid),
                   "read its UUID"))
         gpu->uuid = str_copy(uuid);

@@ -16,3 +16,8 @@ function(fake_library folder name)
 endfunction()
 
 fake_library(nvml nvidia-ml)
+fake_library(cuda cuda)
+
+add_executable(nvidia-smi smi/nvidia-smi.c)
+set_target_properties(nvidia-smi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests/smi)
+target_link_libraries(nvidia-smi PRIVATE fake_scene)

@@ -123,8 +123,11 @@ static bool parse_gpu(struct scene *scene, char **words)
 static bool parse_line(struct scene *scene, const char *line)
 {
     AUTO(strv) words = words_of(line);
-    const char *first = words.count ? words.items[0] : NULL;
 
+    if (!words.items)
+        return true;
+
+    const char *first = words.items[0];
     if (str_equal(first, "gpu"))
         return parse_gpu(scene, words.items + 1);
     if (str_equal(first, "driver-not-loaded"))
@@ -133,7 +136,7 @@ static bool parse_line(struct scene *scene, const char *line)
         scene->version_mismatch = true;
     else if (str_equal(first, "hang"))
         scene->hang = true;
-    else if (first)
+    else
         return parse_key(&scene_schema, scene, first, words.items[1]);
     return true;
 }

@@ -81,8 +81,10 @@ nvmlReturn_t nvmlDeviceGetProcessUtilization(nvmlDevice_t device,
 
     DEVICE_CALL(count);
     NEED(gpu.procs.count && gpu.util && since_us < now_us, NOT_FOUND);
-    if (!samples)
-        *count = 0;
+    if (!samples) {
+        *count = (unsigned)gpu.procs.count;
+        return NVML_ERROR_INSUFFICIENT_SIZE;
+    }
     TRY(library_need_room(count, gpu.procs.count, samples));
 
     unsigned share = (unsigned)((size_t)gpu.util / gpu.procs.count);

@@ -38,13 +38,16 @@ static char *format_number(int64_t number, enum column_style style, const struct
     }
 }
 
+char *column_value(const struct column *column, const struct row *row)
+{
+    if (column->text)
+        return column->text(row);
+    return column->number ? format_number(column->number(row), column->style, row->view) : NULL;
+}
+
 char *column_text(const struct column *column, const struct row *row)
 {
-    AUTO_FREE char *text = NULL;
+    AUTO_FREE char *value = column_value(column, row);
 
-    if (column->text)
-        text = column->text(row);
-    else if (column->number)
-        text = format_number(column->number(row), column->style, row->view);
-    return str_printable(text ?: column->unset ?: "");
+    return str_printable(value ?: column->unset ?: "");
 }

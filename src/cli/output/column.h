@@ -21,6 +21,7 @@ struct column {
     int64_t (*number)(const struct row *row); /* beside `text`, it only gives the order */
     enum column_style style;
     const char *unset; /* what stands for no value; with neither function, the whole column */
+    bool summary;      /* in sinfo: it sums up nodes that differ, so it does not part them */
     int width;         /* in sacct: the default, negative to align left */
 };
 
@@ -28,5 +29,7 @@ struct column {
 const struct column *column_by_letter(const struct column *columns, char letter);
 const struct column *column_by_name(const struct column *columns, const char *name);
 
-/* The row's value, with its control characters replaced. */
+/* The row's value, or NULL if it is unset. */
+char *column_value(const struct column *column, const struct row *row);
+/* What to print: the value with its control characters replaced, or else `unset`. */
 char *column_text(const struct column *column, const struct row *row);

@@ -33,6 +33,21 @@ char *cell_node(const struct row *row)
     return str_copy(grant_of(row)->node);
 }
 
+static char *format_exit(struct exit_status exit)
+{
+    return str_format("%" PRId64 ":%" PRId64, exit.code, exit.signal);
+}
+
+char *cell_exit_code(const struct row *row)
+{
+    return format_exit(row->step ? row->step->end.exit : row->job->exit);
+}
+
+char *cell_failure(const struct row *row)
+{
+    return str_copy(row->step ? row->step->end.failure : row->job->failure);
+}
+
 char *cell_tres_per_node(const struct row *row)
 {
     return tres_per_node(demand_of(row));
@@ -80,6 +95,21 @@ char *cell_state(const struct row *row)
 char *cell_reason(const struct row *row)
 {
     return str_copy(reason_names[row->job->reason]);
+}
+
+char *cell_derived_exit_code(const struct row *row)
+{
+    AUTO(rows) steps = rows_of_steps(row);
+    struct exit_status worst = {0};
+
+    vec_each (step_row, &steps) {
+        struct exit_status exit = step_row->step->end.exit;
+        bool worse = exit.code != worst.code ? exit.code > worst.code : exit.signal > worst.signal;
+
+        if (worse && step_row->step->key.id != STEP_BATCH)
+            worst = exit;
+    }
+    return format_exit(worst);
 }
 
 char *cell_partition(const struct row *row)
@@ -196,6 +226,16 @@ int64_t cell_nodes(const struct row *row)
 int64_t cell_cpus_per_task(const struct row *row)
 {
     return MAX(row->job->spec.demand.cpus_per_task, 1);
+}
+
+int64_t cell_tasks_per_node(const struct row *row)
+{
+    return row->job->spec.demand.ntasks_per_node;
+}
+
+int64_t cell_min_cpus(const struct row *row)
+{
+    return MAX(cell_tasks_per_node(row), 1) * cell_cpus_per_task(row);
 }
 
 int64_t cell_min_mem_mib(const struct row *row)

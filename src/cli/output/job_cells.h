@@ -7,6 +7,8 @@
 char *cell_id(const struct row *row); /* "12" or "12.batch" */
 char *cell_name(const struct row *row);
 char *cell_node(const struct row *row);
+char *cell_exit_code(const struct row *row); /* "CODE:SIGNAL" */
+char *cell_failure(const struct row *row);
 char *cell_tres_per_node(const struct row *row);
 char *cell_tres_per_job(const struct row *row);
 int64_t cell_cpus(const struct row *row); /* those it has, or until it starts those it asks for */
@@ -18,6 +20,7 @@ int64_t cell_elapsed_s(const struct row *row);
 /* These are always the job's. */
 char *cell_state(const struct row *row);
 char *cell_reason(const struct row *row);
+char *cell_derived_exit_code(const struct row *row); /* the worst of its srun steps' */
 char *cell_partition(const struct row *row);
 char *cell_user(const struct row *row);
 char *cell_group(const struct row *row);
@@ -39,8 +42,9 @@ int64_t cell_requeue(const struct row *row);
 int64_t cell_batch_flag(const struct row *row);
 int64_t cell_nodes(const struct row *row);
 int64_t cell_cpus_per_task(const struct row *row);
-int64_t
-cell_min_mem_mib(const struct row *row); /* for each node or each CPU, as it was asked for */
+int64_t cell_tasks_per_node(const struct row *row); /* 0 if not given */
+int64_t cell_min_cpus(const struct row *row);
+int64_t cell_min_mem_mib(const struct row *row); /* per node or per CPU, as it was asked for */
 int64_t cell_submit_ms(const struct row *row);
 int64_t cell_eligible_ms(const struct row *row);
 int64_t cell_expected_end_ms(const struct row *row); /* while it runs, the end of its time limit */

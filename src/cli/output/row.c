@@ -10,14 +10,11 @@ struct view view_open(void)
 void view_done(struct view *view)
 {
     names_done(&view->names);
+    job_page_done(&view->page);
     cluster_status_done(&view->cluster);
 }
 
-void rows_done(struct rows *rows)
-{
-    vec_free(rows);
-}
-
+/* A page has its steps in order of job. */
 static size_t first_step_of(const struct step_list *steps, int64_t job_id)
 {
     size_t low = 0, high = steps->count;
@@ -33,9 +30,11 @@ static size_t first_step_of(const struct step_list *steps, int64_t job_id)
     return low;
 }
 
-void rows_add_steps(struct rows *rows, struct row job_row, const struct step_list *steps)
+struct rows rows_of_steps(const struct row *job_row)
 {
-    const struct job *job = job_row.job;
+    const struct step_list *steps = &job_row->view->page.steps;
+    const struct job *job = job_row->job;
+    struct rows rows = {0};
 
     for (size_t i = first_step_of(steps, job->id); i < steps->count; i++) {
         const struct step *step = &steps->items[i];
@@ -43,6 +42,12 @@ void rows_add_steps(struct rows *rows, struct row job_row, const struct step_lis
         if (step->key.job_id != job->id)
             break;
         if (step->key.attempt == job->attempt)
-            *vec_push(rows) = (struct row){job_row.view, job, step};
+            *vec_push(&rows) = (struct row){job_row->view, job, step};
     }
+    return rows;
+}
+
+void rows_done(struct rows *rows)
+{
+    vec_free(rows);
 }

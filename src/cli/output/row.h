@@ -11,8 +11,11 @@ struct view {
     int64_t now_ms;
     const char *time_form; /* SLURM_TIME_FORMAT */
     struct size_style sizes;
+    bool details; /* scontrol -d */
     struct names names;
-    struct cluster_status cluster; /* empty unless the command has asked for it */
+    /* The controller's answers. Each is empty unless the command has asked for it. */
+    struct job_page page;
+    struct cluster_status cluster;
 };
 
 /* A row has the parts that its table's columns read. */
@@ -21,7 +24,8 @@ struct row {
     const struct job *job;
     const struct step *step;
     const struct partition *partition;
-    const struct node_status *node;
+    const struct node_status *node; /* of several, the first */
+    const struct bitmap *nodes;     /* by their place in the cluster's list */
 };
 
 struct rows {
@@ -31,6 +35,6 @@ struct rows {
 struct view view_open(void);
 void view_done(struct view *view);
 
+/* A row for each step of the job's current attempt. */
+struct rows rows_of_steps(const struct row *job_row);
 void rows_done(struct rows *rows);
-/* Adds a row for each step of the job's current attempt. `steps` is in order of job. */
-void rows_add_steps(struct rows *rows, struct row job_row, const struct step_list *steps);

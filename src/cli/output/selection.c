@@ -137,6 +137,14 @@ bool selection_has_job(const struct selection *selection, int64_t job_id)
     return !selection->refs.count;
 }
 
+bool selection_has_whole_job(const struct selection *selection, int64_t job_id)
+{
+    vec_each (ref, &selection->refs)
+        if (ref->job_id == job_id && !ref->one_task && !ref->one_step)
+            return true;
+    return !selection->refs.count;
+}
+
 bool selection_has_step(const struct selection *selection, const struct step_key *key)
 {
     vec_each (ref, &selection->refs)

@@ -32,6 +32,7 @@ void selection_done(struct selection *selection);
 char *selection_state_names(void);
 
 bool selection_has_state(const struct selection *selection, enum state state);
-/* These two look at the ids alone. */
+/* These look at the ids alone. */
 bool selection_has_job(const struct selection *selection, int64_t job_id);
+bool selection_has_whole_job(const struct selection *selection, int64_t job_id);
 bool selection_has_step(const struct selection *selection, const struct step_key *key);

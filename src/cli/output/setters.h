@@ -7,6 +7,7 @@
 #define TEXT_SETTER(noun, member) SETTER(noun, member, str_set(&request->member, value))
 #define FLAG_SETTER(noun, member) SETTER(noun, member, request->member = true)
 
+/* `statement` cannot fail, and sees `request` and `value`. */
 #define SETTER(noun, member, statement)                                         \
     static int set_##member(void *target, const char *value, struct error *err) \
     {                                                                           \

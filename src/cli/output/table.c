@@ -87,32 +87,25 @@ bool table_has(const struct table *table, const struct column *column)
     return false;
 }
 
-static void add_cell(struct buf *out, const struct table_field *field, const struct row *row)
+static void print_cell(const struct table_field *field, const struct row *row)
 {
     AUTO_FREE char *text = row ? column_text(field->column, row) : str_copy(field->column->header);
 
     if (field->width)
-        buf_printf(out, "%*.*s", field->right ? field->width : -field->width, field->width, text);
+        printf("%*.*s", field->right ? field->width : -field->width, field->width, text);
     else
-        buf_add_str(out, text);
+        fputs(text, stdout);
 }
 
-void table_add_line(struct buf *out, const struct table *table, const struct row *row)
+/* With no row, the header. */
+static void print_line(const struct table *table, const struct row *row)
 {
     vec_each (field, &table->fields) {
         if (field->column)
-            add_cell(out, field, row);
-        buf_add_str(out, field->suffix);
+            print_cell(field, row);
+        fputs(field->suffix, stdout);
     }
-    buf_add_char(out, '\n');
-}
-
-static void print_line(const struct table *table, const struct row *row)
-{
-    AUTO(buf) line = {0};
-
-    table_add_line(&line, table, row);
-    fputs(buf_text(&line), stdout);
+    putchar('\n');
 }
 
 void table_print(const struct table *table, const struct rows *rows, bool with_header)

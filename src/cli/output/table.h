@@ -1,7 +1,6 @@
 /* The tables of squeue and sinfo, laid out by their -o or -O. */
 #pragma once
 
-#include "base/buf.h"
 #include "cli/output/column.h"
 
 enum {
@@ -28,8 +27,6 @@ void table_done(struct table *table);
 
 bool table_has(const struct table *table, const struct column *column);
 
-/* Appends a row's line, or for NULL the header. */
-void table_add_line(struct buf *out, const struct table *table, const struct row *row);
 void table_print(const struct table *table, const struct rows *rows, bool with_header);
 /* The line with the time that -l puts above a table. */
 void table_print_date(const struct view *view);

@@ -35,6 +35,16 @@ char *times_format_clock(int64_t seconds)
                       rest % HOUR / MINUTE, rest % MINUTE);
 }
 
+char *times_format_cpu(int64_t ms)
+{
+    int64_t seconds = ms / 1000;
+
+    if (!ms || seconds >= HOUR)
+        return times_format_clock(seconds);
+    return str_format("%02d:%02d.%03d", (int)seconds / MINUTE, (int)seconds % MINUTE,
+                      (int)(ms % 1000));
+}
+
 static struct tm local_time(int64_t at_ms)
 {
     struct tm local = {0};

@@ -45,6 +45,16 @@ void tres_add_gpu(struct tres *tres, const char *type)
     *vec_push(&tres->gpus) = (struct gpu_ask){str_copy(type), 1};
 }
 
+void tres_add_node(struct tres *tres, const struct node *node)
+{
+    tres->cpus += node->machine.cpus;
+    tres->billing += node->machine.cpus;
+    tres->mem_mib += node->machine.mem_mib;
+    vec_each (gpu, &node->survey.gpus)
+        if (!gpu->problem)
+            tres_add_gpu(tres, gpu->type);
+}
+
 void tres_done(struct tres *tres)
 {
     gpu_asks_done(&tres->gpus);
@@ -62,7 +72,7 @@ static struct strv items_of(const struct tres *tres, struct size_style style)
     struct strv items = {0};
 
     add_count(&items, "cpu", tres->cpus);
-    if (tres->mem_mib)
+    if (tres->mem_mib || tres->with_no_mem)
         strv_addf(&items, "mem=%s", mem);
     add_count(&items, "node", tres->nodes);
     add_count(&items, "billing", tres->billing);

@@ -3,6 +3,7 @@
 
 #include "cli/output/sizes.h"
 #include "model/gres.h"
+#include "model/node.h"
 
 /* What is zero is not shown. */
 struct tres {
@@ -11,12 +12,15 @@ struct tres {
     int64_t nodes;
     int64_t billing;
     struct gpu_asks gpus;
+    bool with_no_mem; /* show mem=0 all the same */
 };
 
 struct tres tres_of_demand(const struct demand *demand);
 struct tres tres_of_grant(const struct grant *grant);
 /* Counts one more GPU. */
 void tres_add_gpu(struct tres *tres, const char *type);
+/* Counts all that jobs can have on a node, but not the node itself. */
+void tres_add_node(struct tres *tres, const struct node *node);
 void tres_done(struct tres *tres);
 
 /* In the order of squeue and scontrol. */

@@ -70,6 +70,12 @@ static char *step_state(const struct row *row)
     return str_copy(state_names[row->step->state]);
 }
 
+/* A job's batch step sorts after its others. */
+static int64_t step_rank(const struct row *row)
+{
+    return row->job->id << 32 | (uint32_t)row->step->key.id;
+}
+
 // clang-format off
 const struct column squeue_job_columns[] = {
     {"AccrueTime",     0,   "ACCRUE_TIME",      .number = cell_eligible_ms, AS_STAMP, "N/A"},
@@ -91,10 +97,11 @@ const struct column squeue_job_columns[] = {
     {"JobID",          'A', "JOBID",            .number = cell_job_id},
     {"MaxCPUs",        0,   "MAX_CPUS",         .number = cell_cpus},
     {"MaxNodes",       0,   "MAX_NODES",        .number = cell_nodes},
-    {"MinCpus",        'c', "MIN_CPUS",         .number = cell_cpus_per_task},
+    {"MinCpus",        'c', "MIN_CPUS",         .number = cell_min_cpus},
     {"MinMemory",      'm', "MIN_MEMORY",       .number = cell_min_mem_mib, AS_MIB},
     {"Name",           'j', "NAME",             cell_name},
     {"NodeList",       'N', "NODELIST",         cell_node},
+    {"NTPerNode",      0,   "NTASKS_PER_NODE",  .number = cell_tasks_per_node},
     {"NumCPUs",        'C', "CPUS",             .number = cell_cpus},
     {"NumNodes",       'D', "NODES",            .number = cell_nodes},
     {"NumTasks",       0,   "TASKS",            .number = cell_tasks},
@@ -110,7 +117,7 @@ const struct column squeue_job_columns[] = {
     {"State",          'T', "STATE",            cell_state},
     {"StateCompact",   't', "ST",               state_compact},
     {"StdErr",         0,   "STDERR",           cell_stderr, .unset = "N/A"},
-    {"StdIn",          0,   "STDIN",            cell_stdin, .unset = "N/A"},
+    {"StdIn",          0,   "STDIN",            cell_stdin, .unset = "(null)"},
     {"StdOut",         0,   "STDOUT",           cell_stdout, .unset = "N/A"},
     {"SubmitTime",     'V', "SUBMIT_TIME",      .number = cell_submit_ms, AS_STAMP},
     {"TimeLeft",       'L', "TIME_LEFT",        .number = time_left_s, AS_SPAN},
@@ -156,7 +163,6 @@ const struct column squeue_job_columns[] = {
     {"Nice",             'y', "NICE",               .unset = "0"},
     {"NTPerBoard",       0,   "NTASKS_PER_BOARD",   .unset = "0"},
     {"NTPerCore",        0,   "NTASKS_PER_CORE",    .unset = "N/A"},
-    {"NTPerNode",        0,   "NTASKS_PER_NODE",    .unset = "0"},
     {"NTPerSocket",      0,   "NTASKS_PER_SOCKET",  .unset = "N/A"},
     {"Origin",           0,   "ORIGIN",             .unset = "NA"},
     {"OriginRaw",        0,   "ORIGIN_RAW",         .unset = "NA"},
@@ -172,6 +178,7 @@ const struct column squeue_job_columns[] = {
     {"ResizeTime",       0,   "RESIZE_TIME",        .unset = "N/A"},
     {"SchedNodes",       'Y', "SCHEDNODES",         .unset = "(null)"},
     {"SCT",              'z', "S:C:T",              .unset = "*:*:*"},
+    {"SelectJobInfo",    's', "",                   .unset = ""},
     {"Sockets",          'H', "SOCKETS_PER_NODE",   .unset = "*"},
     {"SPerBoard",        0,   "SOCKETS_PER_BOARD",  .unset = "0"},
     {"system_comment",   0,   "SYSTEM_COMMENT",     .unset = "(null)"},
@@ -195,7 +202,7 @@ const struct column squeue_step_columns[] = {
     {"NumTasks",      'A', "TASKS",         .number = cell_tasks},
     {"Partition",     'P', "PARTITION",     cell_partition},
     {"StartTime",     'S', "START_TIME",    .number = cell_start_ms, AS_STAMP, "N/A"},
-    {"StepID",        'i', "STEPID",        cell_id},
+    {"StepID",        'i', "STEPID",        cell_id, step_rank},
     {"StepName",      'j', "NAME",          cell_name},
     {"StepState",     0,   "STATE",         step_state},
     {"TimeLimit",     'l', "TIME_LIMIT",    .unset = "UNLIMITED"},

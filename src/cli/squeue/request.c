@@ -119,7 +119,7 @@ int squeue_request_parse(struct squeue_request *request, int argc, char **argv, 
     if (options_from_environment(&command_line, request, err) < 0)
         return -1;
 
-    /* A format on the command line replaces the environment's, of whichever kind. */
+    /* The environment's format gives way to any option that chooses one. */
     AUTO_FREE char *letter_format = TAKE(request->letter_format);
     AUTO_FREE char *name_format = TAKE(request->name_format);
     if (options_parse(&command_line, argc, argv, request, &operands, err) < 0)
@@ -128,7 +128,8 @@ int squeue_request_parse(struct squeue_request *request, int argc, char **argv, 
         return error_set(err, ERANGE, "-O (--Format) is incompatible with -o (--format)");
     if (request->letter_format && request->long_form)
         return error_set(err, ERANGE, "Options -o(--format) and -l(--long) are mutually exclusive");
-    if (!request->letter_format && !request->name_format) {
+    if (!request->letter_format && !request->name_format && !request->long_form &&
+        !request->steps) {
         request->letter_format = TAKE(letter_format);
         request->name_format = TAKE(name_format);
     }

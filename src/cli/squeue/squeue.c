@@ -7,6 +7,7 @@
 #include "cli/client.h"
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/output/hosts.h"
 #include "cli/output/order.h"
 #include "cli/output/selection.h"
 #include "cli/output/table.h"
@@ -18,6 +19,10 @@
 #define JOB_FORMAT "%.18i %.9P %.8j %.8u %.2t %.10M %.6D %R"
 #define LONG_JOB_FORMAT "%.18i %.9P %.8j %.8u %.8T %.10M %.9l %.6D %R"
 #define STEP_FORMAT "%.15i %.8j %.9P %.8u %.9M %N"
+#define ALL_JOB_FORMAT                                                                           \
+    "%a|%b|%c|%d|%e|%f|%g|%h|%i|%j|%k|%l|%m|%n|%o|%p|%q|%r|%s|%t|%u|%v|%w|%x|%y|%z|%A|%B|%C|%D|" \
+    "%E|%F|%G|%H|%I|%J|%K|%L|%M|%N|%O|%P|%Q|%R|%S|%T|%U|%V|%W|%X|%Y|%Z"
+#define ALL_STEP_FORMAT "%b|%i|%j|%l|%u|%A|%M|%N|%P|%S|%U|"
 
 struct squeue {
     struct squeue_request request;
@@ -28,7 +33,6 @@ struct squeue {
     struct order order;
     struct client client;
     struct view view;
-    struct job_page page;
 };
 
 static void squeue_done(struct squeue *squeue)
@@ -41,7 +45,6 @@ static void squeue_done(struct squeue *squeue)
     order_done(&squeue->order);
     client_done(&squeue->client);
     view_done(&squeue->view);
-    job_page_done(&squeue->page);
 }
 
 static const struct column *columns_of(const struct squeue_request *request)
@@ -49,18 +52,24 @@ static const struct column *columns_of(const struct squeue_request *request)
     return request->steps ? squeue_step_columns : squeue_job_columns;
 }
 
+static const char *letter_format(const struct squeue_request *request)
+{
+    if (str_equal(request->letter_format, "%all"))
+        return request->steps ? ALL_STEP_FORMAT : ALL_JOB_FORMAT;
+    if (request->letter_format)
+        return request->letter_format;
+    return request->steps ? STEP_FORMAT : request->long_form ? LONG_JOB_FORMAT : JOB_FORMAT;
+}
+
 static int choose_layout(struct squeue *squeue, struct error *err)
 {
     const struct squeue_request *request = &squeue->request;
     const struct column *columns = columns_of(request);
-    const char *usual = request->steps       ? STEP_FORMAT
-                        : request->long_form ? LONG_JOB_FORMAT
-                                             : JOB_FORMAT;
 
     if (request->name_format && !request->letter_format)
         squeue->table = table_from_names(columns, request->name_format);
     else
-        squeue->table = table_from_letters(columns, request->letter_format ?: usual);
+        squeue->table = table_from_letters(columns, letter_format(request));
     /* Slurm goes on, and tools that know a newer release's fields count on it. */
     vec_each (field, &squeue->table.unknown)
         say_error("Invalid job %sformat specification: %s", request->steps ? "step " : "", *field);
@@ -104,7 +113,8 @@ static int choose_nodes(struct squeue *squeue, struct error *err)
     AUTO_FREE char *this_host = host_short_name();
     AUTO(strv) names = {0};
 
-    strv_split(&names, squeue->request.nodes, ",");
+    if (hosts_split(&names, squeue->request.nodes, err) < 0)
+        return -1;
     vec_each (name, &names) {
         const char *wanted = str_equal(*name, "localhost") ? this_host : *name;
         size_t before = squeue->nodes.count;
@@ -127,9 +137,9 @@ static int load(struct squeue *squeue, struct error *err)
 
     if (must_exist)
         query.filter = (struct job_filter){.ids = query.filter.ids};
-    if (client_list(&squeue->client, MSG_LIST_JOBS, &query, &squeue->page, err) < 0)
+    if (client_list(&squeue->client, MSG_LIST_JOBS, &query, &squeue->view.page, err) < 0)
         return -1;
-    if (must_exist && !squeue->page.jobs.count)
+    if (must_exist && !squeue->view.page.jobs.count)
         return error_set(err, ENOENT, "Invalid job id specified");
     if (!request->nodes &&
         !table_has(&squeue->table, column_by_name(columns_of(request), "Cluster")))
@@ -157,9 +167,8 @@ static bool is_wanted(const struct squeue *squeue, const struct job *job)
 
 static void add_running_steps(struct rows *rows, const struct squeue *squeue, struct row job_row)
 {
-    AUTO(rows) steps = {0};
+    AUTO(rows) steps = rows_of_steps(&job_row);
 
-    rows_add_steps(&steps, job_row, &squeue->page.steps);
     vec_each (row, &steps)
         if (!state_is_final(row->step->state) &&
             selection_has_step(&squeue->selection, &row->step->key))
@@ -171,7 +180,7 @@ static void print(struct squeue *squeue)
     const struct squeue_request *request = &squeue->request;
     AUTO(rows) rows = {0};
 
-    vec_each (job, &squeue->page.jobs) {
+    vec_each (job, &squeue->view.page.jobs) {
         struct row row = {&squeue->view, job};
 
         if (!is_wanted(squeue, job))

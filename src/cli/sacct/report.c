@@ -1,0 +1,128 @@
+#include "cli/sacct/report.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/str.h"
+#include "cli/output/table.h"
+#include "cli/sacct/columns.h"
+
+enum {
+    NAMES_PER_LINE = 4
+};
+
+static const struct column *column_by_prefix(const char *prefix)
+{
+    for (const struct column *column = sacct_columns; *prefix && column->name; column++)
+        if (strncasecmp(column->name, prefix, strlen(prefix)) == 0)
+            return column;
+    return NULL;
+}
+
+static int add_field(struct report *report, char *spec, struct error *err)
+{
+    spec += strspn(spec, " ");
+
+    const char *name = strsep(&spec, "%");
+    const struct column *column = column_by_name(sacct_columns, name) ?: column_by_prefix(name);
+    if (!column)
+        return error_set(err, ERANGE, "Invalid field requested: \"%s\"", name);
+
+    long width = spec ? strtol(spec, NULL, 10) : column->width;
+    width = MAX(MIN(width, TABLE_WIDTH_MAX), -TABLE_WIDTH_MAX);
+    *vec_push(&report->fields) = (struct report_field){column, (int)width};
+    return 0;
+}
+
+int report_add_fields(struct report *report, const char *list, struct error *err)
+{
+    AUTO(strv) specs = {0};
+
+    strv_split(&specs, list, ",");
+    vec_each (spec, &specs)
+        if (add_field(report, *spec, err) < 0)
+            return -1;
+    return 0;
+}
+
+bool report_has(const struct report *report, const char *name)
+{
+    vec_each (field, &report->fields)
+        if (str_equal(field->column->name, name))
+            return true;
+    return false;
+}
+
+void report_done(struct report *report)
+{
+    vec_free(&report->fields);
+}
+
+static void print_cell(const struct report *report, const struct report_field *field,
+                       const char *text)
+{
+    bool is_last = field == &report->fields.items[report->fields.count - 1];
+
+    if (report->delimiter)
+        printf("%s%s", text, is_last && !report->delimit_last ? "" : report->delimiter);
+    else
+        printf("%*s ", field->width, text);
+}
+
+static void print_rule(const struct report *report)
+{
+    vec_each (field, &report->fields) {
+        for (int i = 0; i < abs(field->width); i++)
+            putchar('-');
+        putchar(' ');
+    }
+    putchar('\n');
+}
+
+void report_print_header(const struct report *report)
+{
+    vec_each (field, &report->fields) {
+        int length = report->delimiter ? TABLE_WIDTH_MAX : abs(field->width);
+        AUTO_FREE char *header = str_format("%.*s", length, field->column->header);
+
+        print_cell(report, field, header);
+    }
+    putchar('\n');
+    if (!report->delimiter)
+        print_rule(report);
+}
+
+/* Text that is too long ends in a plus, a time stamp is just cut, and a number overflows. */
+static void fit(char *text, const struct report_field *field)
+{
+    bool is_stamp = field->column->style == AS_STAMP;
+    size_t width = (size_t)abs(field->width);
+
+    if (strlen(text) <= width || (field->column->number && !is_stamp))
+        return;
+    text[width] = '\0';
+    if (width && !is_stamp)
+        text[width - 1] = '+';
+}
+
+void report_print_row(const struct report *report, const struct row *row)
+{
+    vec_each (field, &report->fields) {
+        AUTO_FREE char *text = column_text(field->column, row);
+
+        if (!report->delimiter)
+            fit(text, field);
+        print_cell(report, field, text);
+    }
+    putchar('\n');
+}
+
+void report_print_field_names(void)
+{
+    for (int i = 0; sacct_columns[i].name; i++) {
+        bool ends_line = (i + 1) % NAMES_PER_LINE == 0 || !sacct_columns[i + 1].name;
+
+        printf("%-19s%c", sacct_columns[i].name, ends_line ? '\n' : ' ');
+    }
+}

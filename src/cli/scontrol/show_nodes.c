@@ -1,0 +1,195 @@
+/* `scontrol show node`. */
+#include "base/str.h"
+#include "base/version.h"
+#include "cli/output/hosts.h"
+#include "cli/output/node_cells.h"
+#include "cli/output/times.h"
+#include "cli/output/tres.h"
+#include "cli/say.h"
+#include "cli/scontrol/sheet.h"
+#include "cli/scontrol/words.h"
+
+/* Defines NAME, the cell of one of the node's strings. */
+#define NODE_TEXT(name, member)                  \
+    static char *name(const struct row *row)     \
+    {                                            \
+        return str_copy(row->node->node.member); \
+    }
+
+NODE_TEXT(node_name, name)
+NODE_TEXT(arch, arch)
+NODE_TEXT(os, os)
+NODE_TEXT(berth_version, version)
+NODE_TEXT(fence_by, confinement.fence_by)
+NODE_TEXT(no_fence, confinement.no_fence)
+NODE_TEXT(cpus_by, confinement.cpus_by)
+NODE_TEXT(no_cpus, confinement.no_cpus)
+NODE_TEXT(memory_by, confinement.memory_by)
+NODE_TEXT(no_memory, confinement.no_memory)
+
+static int64_t used_cpus(const struct row *row)
+{
+    return bitmap_count(&row->node->used_cpus);
+}
+
+static int64_t boot_ms(const struct row *row)
+{
+    return row->node->node.boot_ms;
+}
+
+static int64_t agent_start_ms(const struct row *row)
+{
+    return row->node->node.agent_start_ms;
+}
+
+static char *gres_used(const struct row *row)
+{
+    return row->view->details ? cell_gres_used(row) ?: str_copy("(null)") : NULL;
+}
+
+static char *state(const struct row *row)
+{
+    static const char *const names[] = {
+        [LOAD_IDLE] = "IDLE", [LOAD_MIXED] = "MIXED", [LOAD_ALLOCATED] = "ALLOCATED"};
+    const struct node_status *status = row->node;
+
+    return str_format("%s%s%s", status->down_reason ? "DOWN" : names[node_load_of(status)],
+                      status->completing ? "+COMPLETING" : "",
+                      status->down_reason ? "+NOT_RESPONDING" : "");
+}
+
+static char *partitions(const struct row *row)
+{
+    AUTO(strv) names = {0};
+
+    vec_each (partition, &row->view->cluster.partitions)
+        if (strv_contains(&partition->nodes, row->node->node.name))
+            strv_add(&names, partition->name);
+    return strv_join(&names, ",");
+}
+
+static char *configured_tres(const struct row *row)
+{
+    AUTO(tres) tres = {0};
+
+    tres_add_node(&tres, &row->node->node);
+    return tres_format(&tres, row->view->sizes);
+}
+
+static char *alloc_tres(const struct row *row)
+{
+    const struct gpu_list *gpus = &row->node->node.survey.gpus;
+    AUTO(tres) tres = {.cpus = used_cpus(row), .mem_mib = row->node->used_mem_mib};
+
+    vec_each (gpu, gpus)
+        if (bitmap_has(&row->node->used_gpus, (int)(gpu - gpus->items)))
+            tres_add_gpu(&tres, gpu->type);
+    return tres_format(&tres, row->view->sizes);
+}
+
+static char *reason(const struct row *row)
+{
+    const struct node_status *status = row->node;
+    AUTO_FREE char *since =
+        times_format_stamp(status->down_ms, row->view->time_form, row->view->now_ms);
+
+    return status->down_reason
+               ? str_format("%s [" NODE_REASON_USER "@%s]", status->down_reason, since)
+               : NULL;
+}
+
+// clang-format off
+static const struct column columns[] = {
+    ITEM("NodeName=", node_name),
+    ITEM(" Arch=", arch),
+    ITEM(" CoresPerSocket=", .number = cell_cores_per_socket),
+    ITEM(" \nCPUAlloc=", .number = used_cpus),
+    ITEM(" CPUEfctv=", .number = cell_node_cpus),
+    ITEM(" CPUTot=", .number = cell_node_cpus),
+    FIXED(" CPULoad=N/A"),
+    FIXED("\nAvailableFeatures=(null)"),
+    FIXED("\nActiveFeatures=(null)"),
+    ITEM("\nGres=", cell_gres, .unset = "(null)"),
+    ITEM("\nGresDrain=N/A\nGresUsed=", gres_used),
+    ITEM("\nNodeAddr=", cell_node_host),
+    ITEM(" NodeHostName=", cell_node_host),
+    FIXED(" Version=" SLURM_VERSION),
+    ITEM("\nOS=", os),
+    ITEM(" \nRealMemory=", .number = cell_node_mem_mib),
+    ITEM(" AllocMem=", .number = cell_used_mem_mib),
+    ITEM(" FreeMem=N/A Sockets=", .number = cell_sockets),
+    FIXED(" Boards=1"),
+    ITEM("\nState=", state),
+    ITEM(" ThreadsPerCore=", .number = cell_threads_per_core),
+    FIXED(" TmpDisk=0 Weight=1 Owner=N/A MCS_label=N/A"),
+    ITEM("\nPartitions=", partitions),
+    ITEM(" \nBootTime=", .number = boot_ms, AS_STAMP, "None"),
+    ITEM(" SlurmdStartTime=", .number = agent_start_ms, AS_STAMP, "None"),
+    FIXED("\nLastBusyTime=Unknown"),
+    ITEM("\nCfgTRES=", configured_tres),
+    ITEM("\nAllocTRES=", alloc_tres),
+    FIXED("\nCurrentWatts=0 AveWatts=0"),
+    ITEM("\nReason=", reason),
+    /* Berth's own. */
+    ITEM("\nBerthVersion=", berth_version),
+    ITEM("\nFence=", fence_by, .unset = "none"),
+    ITEM(" FenceProblem=", no_fence),
+    ITEM("\nCPUConfinement=", cpus_by, .unset = "none"),
+    ITEM(" CPUConfinementProblem=", no_cpus),
+    ITEM("\nMemoryConfinement=", memory_by, .unset = "none"),
+    ITEM(" MemoryConfinementProblem=", no_memory),
+    {0},
+};
+// clang-format on
+
+static void add_gpu_problems(struct buf *sheet, const struct gpu_list *gpus)
+{
+    vec_each (gpu, gpus) {
+        if (!gpu->problem)
+            continue;
+
+        AUTO_FREE char *words =
+            str_format("GPUIndex=%td GPUBusId=%s GPUUUID=%s GPUProblem=%s", gpu - gpus->items,
+                       gpu->pci ?: "N/A", gpu->uuid ?: "N/A", gpu->problem);
+        AUTO_FREE char *printable = str_printable(words);
+        buf_printf(sheet, "\n%s", printable);
+    }
+}
+
+static void print_node(struct scontrol *scontrol, const struct node_status *status)
+{
+    AUTO(buf) sheet = {0};
+
+    sheet_add(&sheet, columns, &(struct row){&scontrol->view, .node = status});
+    add_gpu_problems(&sheet, &status->node.survey.gpus);
+    sheet_print(&sheet, scontrol->one_line);
+}
+
+static int print_named(struct scontrol *scontrol, const char *name)
+{
+    vec_each (status, &scontrol->view.cluster.nodes) {
+        if (str_equal(status->node.name, name)) {
+            print_node(scontrol, status);
+            return 0;
+        }
+    }
+    return scontrol_not_found("Node", name);
+}
+
+int scontrol_show_nodes(struct scontrol *scontrol, char *const *args)
+{
+    AUTO(strv) names = {0};
+    AUTO(error) err = {0};
+    int result = 0;
+
+    if (hosts_split(&names, args[0] ?: "", &err) < 0)
+        return say_error("%s", err.text);
+    if (scontrol_load_cluster(scontrol, "slurm_load_node") < 0)
+        return 1;
+    if (!names.count)
+        vec_each (status, &scontrol->view.cluster.nodes)
+            print_node(scontrol, status);
+    vec_each (name, &names)
+        result |= print_named(scontrol, *name);
+    return result;
+}

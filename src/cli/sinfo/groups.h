@@ -1,0 +1,29 @@
+/* The lines of sinfo. Nodes share one if the table has no column that tells them apart. */
+#pragma once
+
+#include "cli/output/table.h"
+
+struct group {
+    char *key; /* the values that its nodes share */
+    const struct partition *partition;
+    struct bitmap nodes;
+};
+
+struct groups {
+    VEC_OF(struct group);
+};
+
+/* Which nodes are shown. An empty list is no restriction. */
+struct node_filter {
+    struct strv partitions;
+    struct strv nodes;
+    unsigned states;
+};
+
+/* By partition and state. In a table that names partitions, each has a line, even an empty one. */
+struct groups groups_by_partition(struct view *view, const struct node_filter *filter,
+                                  const struct table *table);
+/* One for each node in each of its partitions. */
+struct groups groups_by_node(const struct view *view, const struct node_filter *filter);
+struct rows groups_rows(const struct groups *groups, struct view *view);
+void groups_done(struct groups *groups);

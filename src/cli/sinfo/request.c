@@ -1,0 +1,121 @@
+#include "cli/sinfo/request.h"
+
+#include <errno.h>
+
+#include "cli/options.h"
+#include "cli/output/hosts.h"
+#include "cli/output/setters.h"
+#include "cli/sinfo/states.h"
+
+#define NOT_GIVEN (1U << NODE_STATE_COUNT)
+
+FLAG_SETTER(sinfo_request, by_node)
+FLAG_SETTER(sinfo_request, summarize)
+FLAG_SETTER(sinfo_request, reasons)
+FLAG_SETTER(sinfo_request, long_form)
+FLAG_SETTER(sinfo_request, no_header)
+
+static void choose_format(struct sinfo_request *request, const char *format, bool has_names)
+{
+    str_set(&request->format, format);
+    request->format_has_names = has_names;
+}
+
+SETTER(sinfo_request, letter_format, choose_format(request, value, false))
+SETTER(sinfo_request, name_format, choose_format(request, value, true))
+
+static int set_partitions(void *target, const char *value, struct error *err)
+{
+    struct sinfo_request *request = target;
+
+    (void)err;
+    strv_done(&request->filter.partitions);
+    strv_split(&request->filter.partitions, value, ",");
+    return 0;
+}
+
+static int set_nodes(void *target, const char *value, struct error *err)
+{
+    struct sinfo_request *request = target;
+
+    strv_done(&request->filter.nodes);
+    return hosts_split(&request->filter.nodes, value, err);
+}
+
+static int set_states(void *target, const char *value, struct error *err)
+{
+    struct sinfo_request *request = target;
+
+    return node_states_parse(&request->filter.states, value, err);
+}
+
+// clang-format off
+static const struct option_row rows[] = {
+    {"all",          'a', NULL,     already_so,        "include hidden partitions", "SINFO_ALL"},
+    {"format",       'o', "FORMAT", set_letter_format, "columns by letter: '%N %G'", "SINFO_FORMAT"},
+    {"Format",       'O', "FIELDS", set_name_format,   "columns by name: NodeList,GresUsed:40"},
+    {"list-reasons", 'R', NULL,     set_reasons,       "say why nodes are down"},
+    {"long",         'l', NULL,     set_long_form,     "show more columns"},
+    {"noconvert",    0,   NULL,     already_so,        "leave memory in megabytes"},
+    {"Node",         'N', NULL,     set_by_node,       "give each node a line"},
+    {"nodes",        'n', "NODES",  set_nodes,         "only these nodes"},
+    {"noheader",     'h', NULL,     set_no_header,     "print no header"},
+    {"partition",    'p', "NAMES",  set_partitions,    "only these partitions", "SINFO_PARTITION"},
+    {"states",       't', "STATES", set_states,        "only nodes in these states"},
+    {"summarize",    's', NULL,     set_summarize,     "give each partition one line"},
+
+    {"clusters", 'M', "NAMES", .variables = "SLURM_CLUSTERS"},
+    {"dead", 'd'},
+    {"exact", 'e'},
+    {"federation", .variables = "SINFO_FEDERATION"},
+    {"future", 'F', .variables = "SINFO_FUTURE"},
+    {"hide"},
+    {"iterate", 'i', "SECONDS"},
+    {"json", 0, "[PARSER]"},
+    {"local", .variables = "SINFO_LOCAL"},
+    {"reservation", 'T'},
+    {"responding", 'r'},
+    {"sort", 'S', "LETTERS", .variables = "SINFO_SORT"},
+    {"verbose", 'v'},
+    {"yaml", 0, "[PARSER]"},
+    {0},
+};
+// clang-format on
+
+static const struct command_line command_line = {
+    .usage = "sinfo [OPTION]...",
+    .summary = "Show partitions and nodes. Lists are separated by commas.",
+    .examples = "  sinfo -Nl\n"
+                "  sinfo -N -O NodeList,Gres:40,GresUsed:40\n",
+    .rows = rows,
+};
+
+int sinfo_request_parse(struct sinfo_request *request, int argc, char **argv, struct error *err)
+{
+    AUTO(strv) operands = {0};
+
+    request->filter.states = NOT_GIVEN;
+    if (options_from_environment(&command_line, request, err) < 0)
+        return -1;
+
+    /* The environment's format gives way to an option that chooses another table. */
+    AUTO_FREE char *usual_format = TAKE(request->format);
+    if (options_parse(&command_line, argc, argv, request, &operands, err) < 0)
+        return -1;
+    if (operands.count)
+        return error_set(err, ERANGE, "Unrecognized option: %s", operands.items[0]);
+    if (request->format && !request->format_has_names && request->long_form)
+        return error_set(err, ERANGE, "Options -o(--format) and -l(--long) are mutually exclusive");
+    if (!request->format && !request->by_node && !request->summarize && !request->reasons)
+        request->format = TAKE(usual_format);
+    if (request->filter.states == NOT_GIVEN)
+        request->filter.states = request->reasons ? 1U << NODE_DOWN : ~0U;
+    return 0;
+}
+
+void sinfo_request_done(struct sinfo_request *request)
+{
+    strv_done(&request->filter.partitions);
+    strv_done(&request->filter.nodes);
+    free(request->format);
+}

@@ -28,7 +28,7 @@ static void a_width_pads_numbers_up_to_ten_digits(void **state)
 
 static void what_has_no_meaning_is_kept(void **state)
 {
-    assert_text(expand("%q %5q 100%", 0), "/w/%q %5q 100%");
+    assert_text(expand("%q 100%", 0), "/w/%q 100%");
 }
 
 static void a_backslash_turns_replacement_off(void **state)

@@ -8,8 +8,7 @@ static const char *const colour_names[] = {"red", "green", NULL};
 struct part {
     int64_t size;
 };
-RECORD(part);
-SCHEMA(part, FIELD(part, size));
+static SCHEMA(part, FIELD(part, size));
 
 /* One field of each type. */
 struct sample {

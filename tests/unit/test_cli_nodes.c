@@ -1,0 +1,99 @@
+#include "unit.h"
+
+#include "base/buf.h"
+#include "base/str.h"
+#include "cli/sinfo/columns.h"
+#include "cli/sinfo/groups.h"
+#include "cli/sinfo/states.h"
+
+static struct node_status *add_node(struct view *view, const char *name, int64_t cpus)
+{
+    struct node_status *status = vec_push(&view->cluster.nodes);
+
+    status->node = (struct node){str_copy(name), .machine.cpus = cpus};
+    strv_add(&view->cluster.partitions.items[0].nodes, name);
+    return status;
+}
+
+static void add_gpu(struct node_status *status, const char *type, const char *problem)
+{
+    *vec_push(&status->node.survey.gpus) =
+        (struct gpu){.type = str_copy(type), .problem = str_copy(problem)};
+}
+
+/* The partition `all` has idle a and b, busy c and down d; `small` has only a. */
+static struct view example(void)
+{
+    struct view view = {0};
+
+    vec_push(&view.cluster.partitions)->name = str_copy("all");
+    vec_push(&view.cluster.partitions)->name = str_copy("small");
+    strv_add(&view.cluster.partitions.items[1].nodes, "a");
+    add_node(&view, "a", 4);
+    add_node(&view, "b", 8);
+
+    struct node_status *busy = add_node(&view, "c", 4);
+    bitmap_set(&busy->used_cpus, 0);
+    add_gpu(busy, "t4", NULL);
+    add_gpu(busy, "a100", "it fell off the bus");
+    add_gpu(busy, "a100", NULL);
+    add_gpu(busy, "t4", NULL);
+    bitmap_set(&busy->used_gpus, 3);
+    add_node(&view, "d", 4)->down_reason = str_copy("Not responding");
+    return view;
+}
+
+/* With `;` after each line. */
+static char *lines_of(const char *columns, const char *states)
+{
+    AUTO(view) view = example();
+    AUTO(table) table = table_from_names(sinfo_columns, columns);
+    struct node_filter filter = {0};
+    struct buf text = {0};
+
+    assert_int_equal(node_states_parse(&filter.states, states, NULL), 0);
+
+    AUTO(groups) groups = groups_by_partition(&view, &filter, &table);
+    AUTO(rows) rows = groups_rows(&groups, &view);
+    vec_each (row, &rows) {
+        vec_each (field, &table.fields) {
+            AUTO_FREE char *cell = column_text(field->column, row);
+
+            buf_printf(&text, "%s%s", field == table.fields.items ? "" : " ", cell);
+        }
+        buf_add_char(&text, ';');
+    }
+    return buf_take(&text);
+}
+
+static void nodes_share_a_line_unless_a_column_parts_them(void **state)
+{
+    assert_text(lines_of("Partition,StateCompact,NodeList", "all"),
+                "all down* d;all mix c;all idle a,b;small idle a;");
+    assert_text(lines_of("Nodes,CPUs,NodeAIOT,CPUsState", "all"), "4 4+ 1/2/1/4 1/15/4/20;");
+}
+
+static void a_partition_keeps_its_line_when_no_node_matches(void **state)
+{
+    assert_text(lines_of("Partition,Nodes,StateLong", "down&no_respond"),
+                "all 1 down*;small 0 n/a;");
+    assert_text(lines_of("Nodes,StateLong", "DRAIN,maint"), "");
+}
+
+static void gpus_are_counted_by_type_without_the_broken_ones(void **state)
+{
+    assert_text(lines_of("Gres,GresUsed", "alloc"),
+                "gpu:t4:2,gpu:a100:1 gpu:t4:1(IDX:3),gpu:a100:0(IDX:N/A);");
+    assert_text(lines_of("Gres", "idle"), "(null);");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(nodes_share_a_line_unless_a_column_parts_them),
+        cmocka_unit_test(a_partition_keeps_its_line_when_no_node_matches),
+        cmocka_unit_test(gpus_are_counted_by_type_without_the_broken_ones),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -51,3 +51,11 @@ char *column_text(const struct column *column, const struct row *row)
 
     return str_printable(value ?: column->unset ?: "");
 }
+
+char *column_join_lines(const char *text)
+{
+    AUTO(strv) lines = {0};
+
+    strv_split(&lines, text ?: "", "\n");
+    return text ? strv_join(&lines, "; ") : NULL;
+}

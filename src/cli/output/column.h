@@ -33,3 +33,6 @@ const struct column *column_by_name(const struct column *columns, const char *na
 char *column_value(const struct column *column, const struct row *row);
 /* What to print: the value with its control characters replaced, or else `unset`. */
 char *column_text(const struct column *column, const struct row *row);
+
+/* Makes a value of one of Berth's explanations, whose lines are a cause and a fix. Keeps NULL. */
+char *column_join_lines(const char *text);

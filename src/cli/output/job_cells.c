@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/str.h"
+#include "cli/output/column.h"
 #include "cli/output/times.h"
 #include "cli/output/tres.h"
 #include "model/pattern.h"
@@ -45,7 +46,7 @@ char *cell_exit_code(const struct row *row)
 
 char *cell_failure(const struct row *row)
 {
-    return str_copy(row->step ? row->step->end.failure : row->job->failure);
+    return column_join_lines(row->step ? row->step->end.failure : row->job->failure);
 }
 
 char *cell_tres_per_node(const struct row *row)

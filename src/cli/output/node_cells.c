@@ -2,6 +2,7 @@
 
 #include "base/buf.h"
 #include "base/str.h"
+#include "cli/output/column.h"
 
 enum node_load node_load_of(const struct node_status *status)
 {
@@ -87,7 +88,7 @@ char *cell_node_host(const struct row *row)
 
 char *cell_down_reason(const struct row *row)
 {
-    return str_copy(row->node->down_reason);
+    return column_join_lines(row->node->down_reason);
 }
 
 int64_t cell_node_cpus(const struct row *row)

@@ -10,10 +10,10 @@
 #include "cli/scontrol/words.h"
 
 /* Defines NAME, the cell of one of the node's strings. */
-#define NODE_TEXT(name, member)                  \
-    static char *name(const struct row *row)     \
-    {                                            \
-        return str_copy(row->node->node.member); \
+#define NODE_TEXT(name, member)                           \
+    static char *name(const struct row *row)              \
+    {                                                     \
+        return column_join_lines(row->node->node.member); \
     }
 
 NODE_TEXT(node_name, name)
@@ -89,13 +89,11 @@ static char *alloc_tres(const struct row *row)
 
 static char *reason(const struct row *row)
 {
-    const struct node_status *status = row->node;
-    AUTO_FREE char *since =
-        times_format_stamp(status->down_ms, row->view->time_form, row->view->now_ms);
+    const struct view *view = row->view;
+    AUTO_FREE char *since = times_format_stamp(row->node->down_ms, view->time_form, view->now_ms);
+    AUTO_FREE char *why = cell_down_reason(row);
 
-    return status->down_reason
-               ? str_format("%s [" NODE_REASON_USER "@%s]", status->down_reason, since)
-               : NULL;
+    return why ? str_format("%s [" NODE_REASON_USER "@%s]", why, since) : NULL;
 }
 
 // clang-format off
@@ -148,9 +146,10 @@ static void add_gpu_problems(struct buf *sheet, const struct gpu_list *gpus)
         if (!gpu->problem)
             continue;
 
+        AUTO_FREE char *problem = column_join_lines(gpu->problem);
         AUTO_FREE char *words =
             str_format("GPUIndex=%td GPUBusId=%s GPUUUID=%s GPUProblem=%s", gpu - gpus->items,
-                       gpu->pci ?: "N/A", gpu->uuid ?: "N/A", gpu->problem);
+                       gpu->pci ?: "N/A", gpu->uuid ?: "N/A", problem);
         AUTO_FREE char *printable = str_printable(words);
         buf_printf(sheet, "\n%s", printable);
     }

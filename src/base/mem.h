@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_at, args_at) __attribute__((format(printf, format_at, args_at)))
@@ -24,7 +25,7 @@
 #define TAKE(variable)                                              \
     ({                                                              \
         __typeof__(variable) *from_ = &(variable), taken_ = *from_; \
-        *from_ = (__typeof__(variable)){0};                         \
+        memset(from_, 0, sizeof(__typeof__(variable)));             \
         taken_;                                                     \
     })
 

@@ -35,6 +35,7 @@ SCHEMA(job,
     ENUM_FIELD(job, outcome, state_names),
     ENUM_FIELD(job, reason, reason_names),
     FIELD(job, attempt),
+    FIELD(job, steps_made),
     FIELD(job, cancelled_by),
     FIELD(job, submit_ms),
     FIELD(job, eligible_ms),
@@ -59,9 +60,43 @@ SCHEMA(job_page,
     FIELD(job_page, next_after));
 // clang-format on
 
+static int compare_ids(const void *a, const void *b)
+{
+    int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
+
+    return (first > second) - (first < second);
+}
+
+void job_filter_prepare(struct job_filter *filter)
+{
+    if (filter->ids.count)
+        qsort(filter->ids.items, filter->ids.count, sizeof(int64_t), compare_ids);
+}
+
+bool job_filter_next_id(const struct job_filter *filter, int64_t *id)
+{
+    size_t low = 0, high = filter->ids.count;
+
+    if (!filter->ids.count)
+        return !__builtin_add_overflow(*id, 1, id);
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (filter->ids.items[middle] <= *id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low < filter->ids.count)
+        *id = filter->ids.items[low];
+    return low < filter->ids.count;
+}
+
 bool job_filter_matches(const struct job_filter *filter, const struct job *job)
 {
-    return (!filter->ids.count || ints_contain(&filter->ids, job->id)) &&
+    int64_t next_id = job->id - 1;
+
+    return job_filter_next_id(filter, &next_id) && next_id == job->id &&
            (!filter->uids.count || ints_contain(&filter->uids, job->uid)) &&
            (!filter->names.count || strv_contains(&filter->names, job->spec.name)) &&
            (!filter->partitions.count || strv_contains(&filter->partitions, job->spec.partition)) &&

@@ -48,6 +48,7 @@ struct job {
     enum state outcome; /* while COMPLETING: the state that it will take */
     enum reason reason;
     int64_t attempt;      /* how often it has been requeued */
+    int64_t steps_made;   /* by srun, in this attempt */
     int64_t cancelled_by; /* a uid; meaningful when the state or outcome is CANCELLED */
     int64_t submit_ms;
     int64_t eligible_ms; /* 0 while it is held */
@@ -65,7 +66,7 @@ struct job_list {
 
 /* Which jobs a query wants: those that match every part that is given. */
 struct job_filter {
-    struct ints ids;
+    struct ints ids; /* sorted, once job_filter_prepare() has seen them */
     struct ints uids;
     struct strv names;
     struct strv partitions;
@@ -83,6 +84,10 @@ struct job_page {
 };
 RECORD(job_page);
 
+/* Readies a filter that came from a client for the two functions below. */
+void job_filter_prepare(struct job_filter *filter);
+/* Moves `id` on to the lowest above it that could match. False if there is none. */
+bool job_filter_next_id(const struct job_filter *filter, int64_t *id);
 bool job_filter_matches(const struct job_filter *filter, const struct job *job);
 
 bool job_is_batch(const struct job *job);

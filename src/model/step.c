@@ -38,6 +38,16 @@ SCHEMA(step,
     RECORD_FIELD(step, grant, grant),
     FIELD(step, start_ms),
     RECORD_FIELD(step, end, step_end));
+
+SCHEMA(step_report,
+    RECORD_FIELD(step_report, key, step_key),
+    RECORD_FIELD(step_report, end, step_end));
+
+SCHEMA(step_signal,
+    RECORD_FIELD(step_signal, key, step_key),
+    FIELD(step_signal, signal),
+    FIELD(step_signal, tasks_only),
+    ENUM_FIELD(step_signal, cause, state_names));
 // clang-format on
 
 bool step_key_equal(const struct step_key *a, const struct step_key *b)

@@ -63,6 +63,24 @@ struct step_list {
     VEC_OF(struct step);
 };
 
+struct step_report {
+    struct step_key key;
+    struct step_end end; /* zero in a hello, for a step that is still running */
+};
+RECORD(step_report);
+
+struct step_reports {
+    VEC_OF(struct step_report);
+};
+
+struct step_signal {
+    struct step_key key;
+    int64_t signal;   /* 0 ends the step: TERM now, and KILL after KillWait */
+    bool tasks_only;  /* spare the tasks' children */
+    enum state cause; /* with 0 or KILL: why it has to end */
+};
+RECORD(step_signal);
+
 bool step_key_equal(const struct step_key *a, const struct step_key *b);
 /* "12.0" or "12.batch". */
 char *step_key_format(const struct step_key *key);

@@ -51,6 +51,23 @@ int message_decode(struct message *message, const char *text, size_t length, str
     return error_set(err, ENOSYS, "unknown message '%.40s'; is its sender a newer Berth?", name);
 }
 
+struct message message_copy(enum message_type type, const void *body)
+{
+    struct message message = {type, mem_zeroed(messages[type].schema->size)};
+
+    record_copy(messages[type].schema, message.body, body);
+    return message;
+}
+
+struct message message_take(enum message_type type, void *body)
+{
+    size_t size = messages[type].schema->size;
+    struct message message = {type, memcpy(mem_zeroed(size), body, size)};
+
+    memset(body, 0, size);
+    return message;
+}
+
 void message_done(struct message *message)
 {
     if (message->body)

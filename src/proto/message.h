@@ -62,4 +62,7 @@ const struct schema *message_schema(enum message_type type);
 void message_encode(struct buf *out, enum message_type type, const void *body);
 /* Fails with ENOSYS for a type that this version does not know. */
 int message_decode(struct message *message, const char *text, size_t length, struct error *err);
+/* A message with a copy of `body`, or with its contents, which leaves it zeroed. */
+struct message message_copy(enum message_type type, const void *body);
+struct message message_take(enum message_type type, void *body);
 void message_done(struct message *message);

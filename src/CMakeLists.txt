@@ -16,14 +16,20 @@ endfunction()
 
 layer(base)
 layer(model base)
+layer(sched model)
+layer(core sched)
 layer(proto model PkgConfig::jansson)
 layer(os base)
 layer(gpu model os Threads::Threads ${CMAKE_DL_LIBS})
+layer(net base PkgConfig::libuv PkgConfig::libzmq)
+layer(store model PkgConfig::sqlite3)
 
 layer(cli proto os)
+layer(controller core store net proto os)
 layer(probe gpu proto PkgConfig::hwloc)
 
 program(berth cli)
+program(berth-controller controller)
 program(berth-probe probe)
 
 foreach(command sacct sbatch scancel scontrol sinfo squeue srun)

@@ -54,6 +54,11 @@ pid_t spawn(const struct spawn *how, struct error *err)
     return code ? error_set(err, code, "cannot start %s: %s", how->argv[0], strerror(code)) : pid;
 }
 
+int spawn_channel(void)
+{
+    return fcntl(SPAWN_CHANNEL_FD, F_SETFD, FD_CLOEXEC) < 0 ? -1 : SPAWN_CHANNEL_FD;
+}
+
 char *spawn_own_dir(struct error *err)
 {
     char path[PATH_MAX + 1] = "";

@@ -22,6 +22,9 @@ struct spawn {
  */
 pid_t spawn(const struct spawn *how, struct error *err);
 
+/* In a program that was started so: its channel, now close-on-exec, or -1 if it has none. */
+int spawn_channel(void);
+
 /* The directory of the running program, which holds all of Berth's; NULL with `err` set. */
 char *spawn_own_dir(struct error *err);
 

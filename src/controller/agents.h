@@ -1,0 +1,13 @@
+/* The agents' connections. A connection speaks for a node from its hello on. */
+#pragma once
+
+#include "controller/controller.h"
+
+/* Sets `controller->agents`, which has to be freed even if this fails. */
+int agents_start(struct controller *controller, struct error *err);
+/* After loop_done(). */
+void agents_free(struct agents *agents);
+
+/* Both go through the gate, and are dropped if the node is silent. The first takes its records. */
+void agents_launch(struct agents *agents, const char *node, struct job *job, struct step *step);
+void agents_signal(struct agents *agents, const char *node, const struct step_signal *signal);

@@ -1,0 +1,26 @@
+/* The controller's parts. All of them run on the one thread of the loop, except where they say. */
+#pragma once
+
+#include "core/core.h"
+#include "net/loop.h"
+#include "os/layout.h"
+
+struct controller {
+    struct loop loop;
+    struct layout layout;
+    struct settings settings;
+    struct core *core;
+    struct gate *gate;
+    struct clients *clients;
+    struct agents *agents;
+    struct history *history;
+    uv_idle_t more_scheduling;
+    uv_timer_t forgetting;
+};
+
+/* Call after every event given to the core: schedules, and sends the effects to the gate. */
+void controller_settle(struct controller *controller);
+
+int controller_start(struct controller *controller, struct error *err);
+/* Also after a failed start. */
+void controller_stop(struct controller *controller);

@@ -1,0 +1,28 @@
+#include "os/rlimit.h"
+
+#include <sys/resource.h>
+
+static void set_soft(int resource, rlim_t wanted)
+{
+    struct rlimit limit;
+
+    if (getrlimit(resource, &limit) == 0) {
+        limit.rlim_cur = MIN(wanted, limit.rlim_max);
+        setrlimit(resource, &limit);
+    }
+}
+
+void rlimit_raise_open_files(void)
+{
+    set_soft(RLIMIT_NOFILE, RLIM_INFINITY);
+}
+
+void rlimit_apply(const struct ints *soft_limits)
+{
+    for (int resource = 0; resource < RLIM_NLIMITS && (size_t)resource < soft_limits->count;
+         resource++) {
+        int64_t wanted = soft_limits->items[resource];
+
+        set_soft(resource, wanted < 0 ? RLIM_INFINITY : (rlim_t)wanted);
+    }
+}

@@ -15,6 +15,8 @@ static int run(struct controller *controller, const char *dir, int *channel_fd, 
     AUTO_FREE char *pid_file = layout_pid_file(&controller->layout, "controller");
     if (daemon_begin(pid_file, err) < 0)
         return -1;
+    if (chdir("/") < 0)
+        return error_sys(err, "cannot change to /");
 
     int result = controller_start(controller, err);
     if (result == 0) {

@@ -133,13 +133,15 @@ void job_step_ended(struct core *core, struct live_job *live, struct step *step,
 {
     struct job *job = &live->job;
     bool lead = step_is_lead(job, step);
+    /* The lead step may yet end by itself, before its supervisor sees that time is up. */
+    bool timed_out = end->state == STATE_TIMEOUT && !step->spec.time_limit_min;
 
     step_finish(core, live, step, end);
     if (lead) {
         job->exit = end->exit;
         str_set(&job->failure, end->failure);
     }
-    if (job->state == STATE_RUNNING && (lead || end->state == STATE_TIMEOUT)) {
+    if (job->state == STATE_RUNNING && (lead || timed_out)) {
         settle(job, outcome_of_lead(core, job, end->state), end->at_ms);
         job->cancelled_by = job->uid; /* if it was, then through its own srun */
         stop_steps(core, live, 0, now_ms);

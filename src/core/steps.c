@@ -185,6 +185,9 @@ static int check_request(const struct live_job *live, struct caller caller,
     if (!spec->name || !spec->srun || strlen(spec->name) + strlen(spec->srun) > STEP_TEXT_MAX_BYTES)
         return error_set(err, EINVAL, "a step needs an srun, and a name of under %d bytes",
                          STEP_TEXT_MAX_BYTES);
+    if (spec->time_limit_min < 0 || spec->time_limit_min > TIME_LIMIT_MAX_MIN)
+        return error_set(err, EINVAL,
+                         "Requested time limit is invalid (missing or exceeds some limit)");
     if (spec->demand.nodes > 1)
         return error_set(err, ENOSPC,
                          "Requested node configuration is not available\n"

@@ -9,7 +9,6 @@
 #include "gpu/pci.h"
 
 enum {
-    NVIDIA_MAJOR = 195,
     CPUS_MAX = 8192, /* the most that Linux can be built for */
     LINKS_MAX = 64,  /* NVML's own limit grows with the hardware, and it refuses numbers past it */
 };

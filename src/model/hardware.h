@@ -20,6 +20,12 @@ RECORD(machine);
 /* The same CPUs by the kernel's numbers. */
 struct bitmap machine_os_cpus(const struct machine *machine, const struct bitmap *cpus);
 
+enum {
+    NVIDIA_MAJOR = 195,
+    NVIDIA_GPU_MINORS = 254, /* the two above are nvidia-modeset and nvidiactl, which all share */
+    SIMULATED_GPUS_MAX = 64,
+};
+
 enum gpu_vendor {
     GPU_NVIDIA,
     GPU_SIMULATED,

@@ -26,6 +26,7 @@ SCHEMA(step_end,
 SCHEMA(step_spec,
     FIELD(step_spec, name),
     RECORD_FIELD(step_spec, demand, demand),
+    FIELD(step_spec, time_limit_min),
     FIELD(step_spec, exact),
     FIELD(step_spec, overlap),
     FIELD(step_spec, srun));
@@ -49,6 +50,11 @@ SCHEMA(step_signal,
     FIELD(step_signal, tasks_only),
     ENUM_FIELD(step_signal, cause, state_names));
 // clang-format on
+
+int exit_status_for_shell(struct exit_status exit)
+{
+    return (int)(exit.signal ? 128 + exit.signal : exit.code);
+}
 
 bool step_key_equal(const struct step_key *a, const struct step_key *b)
 {

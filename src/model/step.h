@@ -41,10 +41,11 @@ RECORD(step_end);
 /* What srun, or the controller for a batch script, asks for. */
 struct step_spec {
     char *name;
-    struct demand demand; /* what it leaves out is the job's */
-    bool exact;           /* take only the CPUs that the tasks need */
-    bool overlap;         /* share resources with the job's other steps */
-    char *srun;           /* the socket on which its srun waits; NULL for a batch script */
+    struct demand demand;   /* what it leaves out is the job's */
+    int64_t time_limit_min; /* 0: only the job's */
+    bool exact;             /* take only the CPUs that the tasks need */
+    bool overlap;           /* share resources with the job's other steps */
+    char *srun;             /* the socket on which its srun waits; NULL for a batch script */
 };
 RECORD(step_spec);
 
@@ -75,11 +76,15 @@ struct step_reports {
 
 struct step_signal {
     struct step_key key;
-    int64_t signal;   /* 0 ends the step: TERM now, and KILL after KillWait */
-    bool tasks_only;  /* spare the tasks' children */
-    enum state cause; /* with 0 or KILL: why it has to end */
+    int64_t signal;  /* with a cause, 0 stands for TERM */
+    bool tasks_only; /* spare the tasks' children */
+    enum state
+        cause; /* if set: the step has to end for this reason, and KILL follows in KillWait */
 };
 RECORD(step_signal);
+
+/* The code, or 128 plus the signal. */
+int exit_status_for_shell(struct exit_status exit);
 
 bool step_key_equal(const struct step_key *a, const struct step_key *b);
 /* "12.0" or "12.batch". */

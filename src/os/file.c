@@ -156,3 +156,19 @@ char *file_absolute(const char *path, struct error *err)
         return TAKE(cwd);
     return str_format("%s/%s", str_equal(cwd, "/") ? "" : cwd, path);
 }
+
+int file_open_output(const char *path, bool truncate, struct error *err)
+{
+    /* Always O_APPEND, so that several writers never overwrite each other. */
+    int flags = O_WRONLY | O_CREAT | O_APPEND | O_NOCTTY | O_CLOEXEC | (truncate ? O_TRUNC : 0);
+    int fd = open(path, flags, 0666);
+
+    if (fd < 0 && errno == ENOENT) {
+        AUTO_FREE char *parent = file_parent(path);
+
+        if (file_make_dirs(parent, 0777, err) < 0)
+            return -1;
+        fd = open(path, flags, 0666);
+    }
+    return fd < 0 ? error_sys(err, "cannot open %s", path) : fd;
+}

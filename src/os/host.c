@@ -6,6 +6,7 @@
 #include <sys/utsname.h>
 
 #include "base/str.h"
+#include "os/file.h"
 
 char *host_short_name(void)
 {
@@ -13,6 +14,12 @@ char *host_short_name(void)
 
     uname(&names);
     return str_copy_n(names.nodename, strcspn(names.nodename, "."));
+}
+
+char *host_boot_id(void)
+{
+    /* If it cannot be told, it must never seem to be the same. */
+    return file_read("/proc/sys/kernel/random/boot_id", NULL) ?: host_random_id();
 }
 
 char *host_random_id(void)

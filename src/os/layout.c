@@ -156,20 +156,24 @@ char *layout_log_file(const struct layout *layout, const char *daemon)
     return str_format("%s/%s.log", layout->log_dir, daemon);
 }
 
-char *layout_find_run_dir(void)
+char *layout_selected_run_dir(void)
 {
     static const char *const stock_dirs[] = {"/etc/slurm", "/etc/slurm-llnl", "/usr/local/etc"};
     const char *conf = getenv("SLURM_CONF");
+    AUTO_FREE char *dir = conf && *conf ? file_parent(conf) : NULL;
 
-    if (conf && *conf) {
-        AUTO_FREE char *dir = file_parent(conf);
-        bool stock = false;
+    for (size_t i = 0; i < COUNT_OF(stock_dirs); i++)
+        if (str_equal(dir, stock_dirs[i]))
+            return NULL;
+    return TAKE(dir);
+}
 
-        for (size_t i = 0; i < COUNT_OF(stock_dirs); i++)
-            stock |= str_equal(dir, stock_dirs[i]);
-        if (!stock)
-            return TAKE(dir);
-    }
+char *layout_find_run_dir(void)
+{
+    char *selected = layout_selected_run_dir();
+
+    if (selected)
+        return selected;
 
     AUTO_FREE char *personal = geteuid() == 0 ? NULL : personal_run_dir();
     return has_socket(personal) ? TAKE(personal) : str_copy(LAYOUT_SYSTEM_RUN_DIR);

@@ -32,6 +32,9 @@ int layout_create(const struct layout *layout, struct error *err);
 char *layout_pid_file(const struct layout *layout, const char *daemon);
 char *layout_log_file(const struct layout *layout, const char *daemon);
 
+/* The run directory that SLURM_CONF selects; NULL if it is unset or names a stock Slurm path. */
+char *layout_selected_run_dir(void);
+
 /*
  * The run directory of the cluster that a client should use: the one that SLURM_CONF selects, or
  * else the user's own if it has been started and not stopped, or else the system's.

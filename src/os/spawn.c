@@ -23,7 +23,6 @@ static void plan_descriptors(posix_spawn_file_actions_t *actions, const struct s
         posix_spawn_file_actions_adddup2(actions, how->channel_fd, SPAWN_CHANNEL_FD);
     posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_addclosefrom_np(actions, SPAWN_CHANNEL_FD + (how->channel_fd >= 0));
-    posix_spawn_file_actions_addchdir_np(actions, "/");
 }
 
 static void plan_attributes(posix_spawnattr_t *attributes)

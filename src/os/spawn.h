@@ -17,7 +17,7 @@ struct spawn {
 };
 
 /*
- * Starts a program in a session of its own and in "/", with default signal handling, no input and
+ * Starts a program in a session of its own, with default signal handling, no input and
  * no other descriptor. Returns its pid, or -1.
  */
 pid_t spawn(const struct spawn *how, struct error *err);

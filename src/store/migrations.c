@@ -41,6 +41,7 @@ static const char *const migrations[] = {
     "  spec_demand_cpus_per_task INTEGER, spec_demand_mem_mib INTEGER,"
     "  spec_demand_mem_per_cpu_mib INTEGER, spec_demand_gres TEXT, spec_demand_gpus TEXT,"
     "  spec_demand_gpus_per_node TEXT,"
+    "  spec_time_limit_min INTEGER,"
     "  spec_exact INTEGER, spec_overlap INTEGER, spec_srun TEXT, state TEXT, ntasks INTEGER,"
     "  grant_node TEXT, grant_cpus TEXT, grant_mem_mib INTEGER, grant_gpus BLOB,"
     "  grant_gpu_types BLOB,"

@@ -1,0 +1,150 @@
+#include "agent/agent.h"
+
+#include <sys/sysinfo.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
+
+#include "agent/confinement.h"
+#include "agent/steps.h"
+#include "agent/survey.h"
+#include "base/log.h"
+#include "base/str.h"
+#include "base/version.h"
+#include "os/clock.h"
+#include "os/daemon.h"
+#include "os/host.h"
+#include "os/socket.h"
+#include "spool/spool.h"
+
+void agent_send(struct agent *agent, enum message_type type, const void *body)
+{
+    AUTO(buf) text = {0};
+
+    message_encode(&text, type, body);
+    uplink_send(agent->uplink, text.data, text.length);
+}
+
+static void say_hello(struct agent *agent)
+{
+    struct hello hello = {PROTOCOL_VERSION, agent->node};
+
+    if (!survey_is_presentable(agent->survey))
+        return;
+    hello.steps = steps_report(agent->steps);
+    agent_send(agent, MSG_HELLO, &hello);
+    vec_free(&hello.steps);
+}
+
+static void on_connected(void *owner)
+{
+    struct agent *agent = owner;
+
+    agent->registered = false;
+    say_hello(agent);
+}
+
+static void on_refused(struct agent *agent, const struct refusal *refusal)
+{
+    log_error("the controller refuses this node: %s", refusal->text ?: "it gives no reason");
+    daemon_report(&agent->channel_fd, refusal->text ?: "refused");
+}
+
+static void on_message(void *owner, const char *bytes, size_t length)
+{
+    struct agent *agent = owner;
+    AUTO(message) message = {0};
+    AUTO(error) err = {0};
+
+    if (message_decode(&message, bytes, length, &err) < 0) {
+        log_warning("%s", err.text);
+        return;
+    }
+    switch (message.type) {
+    case MSG_OK:
+        agent->registered = true;
+        daemon_report(&agent->channel_fd, NULL);
+        break;
+    case MSG_ERROR:
+        on_refused(agent, message.body);
+        break;
+    case MSG_LAUNCH:
+        /* One from before the hello is not in it, so the controller has decided about it afresh. */
+        if (agent->registered)
+            steps_launch(agent->steps, message.body);
+        break;
+    case MSG_SIGNAL_STEP:
+        steps_signal(agent->steps, message.body);
+        break;
+    case MSG_FORGET_STEP:
+        steps_forget(agent->steps, message.body);
+        break;
+    default:
+        break;
+    }
+}
+
+/* Sockets tell of supervisors' and probes' ends, since a new agent is not their parent. */
+static void on_child_ended(uv_signal_t *handle, int signal)
+{
+    (void)handle, (void)signal;
+    while (waitpid(-1, NULL, WNOHANG) > 0)
+        continue;
+}
+
+static void describe_host(struct node *node)
+{
+    struct utsname names;
+    struct sysinfo system;
+
+    uname(&names);
+    sysinfo(&system);
+    node->host = host_short_name();
+    node->name = node->name ?: str_copy(node_name_is_valid(node->host) ? node->host : "localhost");
+    node->boot_id = host_boot_id();
+    node->version = str_copy(BERTH_VERSION);
+    node->arch = str_copy(names.machine);
+    node->os = str_format("%s %s %s", names.sysname, names.release, names.version);
+    node->agent_start_ms = clock_wall_ms();
+    node->boot_ms = node->agent_start_ms - system.uptime * 1000;
+}
+
+static int connect_controller(struct agent *agent, struct error *err)
+{
+    static const struct uplink_handlers handlers = {on_connected, on_message};
+    AUTO_FREE char *path =
+        socket_short_path(agent->layout.agent_socket, &agent->uplink_dir_fd, err);
+
+    if (!path ||
+        !(agent->uplink = uplink_new(&agent->loop.uv, MESSAGE_MAX_BYTES, &handlers, agent, err)))
+        return -1;
+
+    AUTO_FREE char *address = str_format("ipc://%s", path);
+    return uplink_connect(agent->uplink, address, err);
+}
+
+int agent_start(struct agent *agent, struct error *err)
+{
+    const char *spool = agent->layout.spool_dir;
+
+    agent->uplink_dir_fd = -1;
+    loop_init(&agent->loop);
+    uv_signal_init(&agent->loop.uv, &agent->child_ended);
+    uv_signal_start(&agent->child_ended, on_child_ended, SIGCHLD);
+    describe_host(&agent->node);
+    if (daemon_lock_dir(spool, err) < 0 || spool_open(spool, &agent->node.spool_id, err) < 0)
+        return -1;
+    confinement_discover(agent->node.spool_id, &agent->cgroup, &agent->node.confinement);
+    if (connect_controller(agent, err) < 0 || steps_start(agent, err) < 0)
+        return -1;
+    return survey_start(agent, say_hello, err);
+}
+
+void agent_stop(struct agent *agent)
+{
+    loop_done(&agent->loop);
+    survey_free(agent->survey);
+    steps_free(agent->steps);
+    uplink_free(agent->uplink);
+    fd_close_at(&agent->uplink_dir_fd);
+    cgroup_done(&agent->cgroup);
+}

@@ -1,0 +1,36 @@
+/*
+ * The agent tells the controller what this machine has, and starts a supervisor for each step. It
+ * keeps nothing that is not in the spool, so it can be killed at any moment.
+ */
+#pragma once
+
+#include "net/loop.h"
+#include "net/uplink.h"
+#include "os/cgroup.h"
+#include "os/layout.h"
+#include "proto/message.h"
+
+struct agent {
+    struct loop loop;
+    struct layout layout;
+    int64_t simulated_gpus;
+    int channel_fd; /* to `berth up`, until the node has registered */
+
+    struct node node;
+    struct cgroup cgroup; /* jobs' cgroups are its children */
+    struct survey *survey;
+    struct steps *steps;
+    uv_signal_t child_ended;
+
+    struct uplink *uplink;
+    int uplink_dir_fd;
+    bool registered; /* the controller has answered this connection's hello */
+};
+
+/* `node.name` may be set beforehand. */
+int agent_start(struct agent *agent, struct error *err);
+/* Also after a failed start. */
+void agent_stop(struct agent *agent);
+
+/* Lost if the controller is away; the next hello makes up for that. */
+void agent_send(struct agent *agent, enum message_type type, const void *body);

@@ -1,0 +1,13 @@
+/* What this machine lets the agent enforce, found by trying each means on an empty cgroup. */
+#pragma once
+
+#include "model/node.h"
+#include "os/cgroup.h"
+
+/* Fills `parent` with the hierarchies that work, and `confinement` with the words for them. */
+void confinement_discover(const char *spool_id, struct cgroup *parent,
+                          struct confinement *confinement);
+
+/* Names a cgroup below `parent`, apart from those of any other cluster on the machine. */
+struct cgroup confinement_cgroup(const struct cgroup *parent, const char *spool_id,
+                                 const char *name);

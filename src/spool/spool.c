@@ -1,0 +1,158 @@
+#include "spool/spool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/str.h"
+#include "os/file.h"
+#include "os/host.h"
+#include "proto/codec.h"
+
+struct format {
+    int64_t version;
+    char *id;
+};
+RECORD(format);
+
+// clang-format off
+SCHEMA(format,
+    FIELD(format, version),
+    FIELD(format, id));
+
+SCHEMA(plan,
+    RECORD_FIELD(plan, launch, launch),
+    FIELD(plan, boot_id),
+    FIELD(plan, conf),
+    RECORD_FIELD(plan, job_cgroup, cgroup),
+    FIELD(plan, fenced),
+    RECORD_FIELD(plan, fence, fence),
+    FIELD(plan, job_cpus),
+    FIELD(plan, step_cpus),
+    FIELD(plan, job_gpus),
+    FIELD(plan, step_gpus));
+// clang-format on
+
+static int write_record(const char *dir, const char *name, const struct schema *schema,
+                        const void *record, bool durable, struct error *err)
+{
+    AUTO_FREE char *path = str_format("%s/%s", dir, name);
+    AUTO_FREE char *text = codec_to_text(schema, record);
+
+    return file_replace(path, text, 0600, durable, err);
+}
+
+static int read_record(const char *dir, const char *name, const struct schema *schema, void *record,
+                       struct error *err)
+{
+    AUTO_FREE char *path = str_format("%s/%s", dir, name);
+    AUTO_FREE char *text = file_read(path, err);
+
+    if (!text)
+        return -1;
+    return codec_from_text(schema, text, record, err) < 0 ? error_wrap(err, "%s", path) : 0;
+}
+
+static int create(const char *spool, struct format *format, struct error *err)
+{
+    (void)spool, (void)err;
+    format->id = host_random_id();
+    return 0;
+}
+
+/*
+ * Entry N takes the spool from version N to N + 1. New fields in the records need none. Supervisors
+ * of the version before may still be running, and will write their exit records in its way.
+ */
+static int (*const migrations[])(const char *spool, struct format *format, struct error *err) = {
+    create,
+};
+
+int spool_open(const char *spool, char **id, struct error *err)
+{
+    AUTO(format) format = {0};
+    AUTO(error) problem = {0};
+
+    if (read_record(spool, "format.json", &format_schema, &format, &problem) < 0 &&
+        problem.code != ENOENT)
+        return error_set(err, problem.code,
+                         "%s\nRemove that file; steps that have left no record then count as lost.",
+                         problem.text);
+    if (format.version < 0 || format.version > (int64_t)COUNT_OF(migrations))
+        return error_set(err, ENOTSUP,
+                         "%s has spool version %" PRId64 ", and this Berth knows only up to %zu\n"
+                         "Run the newer Berth that wrote it. Nothing was changed.",
+                         spool, format.version, COUNT_OF(migrations));
+    while (format.version < (int64_t)COUNT_OF(migrations))
+        if (migrations[format.version++](spool, &format, err) < 0 ||
+            write_record(spool, "format.json", &format_schema, &format, true, err) < 0)
+            return -1;
+    *id = TAKE(format.id) ?: host_random_id();
+    return 0;
+}
+
+char *spool_step_dir(const char *spool, const struct step_key *key)
+{
+    AUTO_FREE char *id =
+        key->id == STEP_BATCH ? str_copy("batch") : str_format("%" PRId64, key->id);
+
+    return str_format("%s/%" PRId64 ".%" PRId64 ".%s", spool, key->job_id, key->attempt, id);
+}
+
+bool spool_parse_name(const char *name, struct step_key *key)
+{
+    AUTO(strv) parts = {0};
+
+    strv_split(&parts, name, ".");
+    key->id = STEP_BATCH;
+    return parts.count == 3 && str_to_int(parts.items[0], 1, INT64_MAX, &key->job_id) &&
+           str_to_int(parts.items[1], 0, INT64_MAX, &key->attempt) &&
+           (str_equal(parts.items[2], "batch") ||
+            str_to_int(parts.items[2], 0, INT64_MAX, &key->id));
+}
+
+char *spool_control_socket(const char *dir)
+{
+    return str_format("%s/control.sock", dir);
+}
+
+char *spool_script(const char *dir)
+{
+    return str_format("%s/script", dir);
+}
+
+int spool_write_plan(const char *dir, const struct plan *plan, struct error *err)
+{
+    return write_record(dir, "plan.json", &plan_schema, plan, false, err);
+}
+
+int spool_read_plan(const char *dir, struct plan *plan, struct error *err)
+{
+    return read_record(dir, "plan.json", &plan_schema, plan, err);
+}
+
+int spool_mark_started(const char *dir, struct error *err)
+{
+    AUTO_FREE char *path = str_format("%s/started", dir);
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+    return fd < 0 ? error_sys(err, "cannot create %s", path) : 0;
+}
+
+bool spool_has_started(const char *dir)
+{
+    AUTO_FREE char *path = str_format("%s/started", dir);
+
+    return access(path, F_OK) == 0 || errno != ENOENT;
+}
+
+int spool_write_end(const char *dir, const struct step_end *end, struct error *err)
+{
+    return write_record(dir, "end.json", &step_end_schema, end, false, err);
+}
+
+int spool_read_end(const char *dir, struct step_end *end, struct error *err)
+{
+    return read_record(dir, "end.json", &step_end_schema, end, err);
+}

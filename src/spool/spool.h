@@ -1,0 +1,55 @@
+/*
+ * The spool: what the agent and its supervisors share, and all that either needs after a crash.
+ *
+ *   format.json            the spool's version and id
+ *   JOB.ATTEMPT.STEP/      from a step's launch until the controller has committed its end
+ *     plan.json            all that its supervisor needs
+ *     control.sock         connectable for as long as its supervisor lives
+ *     started              made before anything runs, so that nothing runs twice
+ *     script               a batch script, which only the job's user can read
+ *     end.json             the exit record
+ *
+ * Steps' files are not synced. Within one boot they are exact; after a reboot the controller takes
+ * every step that has no readable exit record as lost.
+ */
+#pragma once
+
+#include "os/fence.h"
+#include "proto/bodies.h"
+
+/* A launch in this machine's terms. */
+struct plan {
+    struct launch launch;
+    char *boot_id;
+    char *conf;               /* for SLURM_CONF */
+    struct cgroup job_cgroup; /* the step's is a child of it */
+    bool fenced;
+    struct fence fence;
+    struct bitmap job_cpus; /* by the kernel's numbers */
+    struct bitmap step_cpus;
+    struct bitmap job_gpus; /* by index on the node */
+    struct bitmap step_gpus;
+};
+RECORD(plan);
+
+/* Creates or migrates the spool, and gives the id that it got when it was created. */
+int spool_open(const char *spool, char **id, struct error *err);
+
+char *spool_step_dir(const char *spool, const struct step_key *key);
+/* False if `name` is not that of a step's directory. */
+bool spool_parse_name(const char *name, struct step_key *key);
+
+/* The rest take a step's directory. */
+
+char *spool_control_socket(const char *dir);
+char *spool_script(const char *dir);
+
+int spool_write_plan(const char *dir, const struct plan *plan, struct error *err);
+int spool_read_plan(const char *dir, struct plan *plan, struct error *err);
+
+/* Fails with EEXIST if the step has been started before. */
+int spool_mark_started(const char *dir, struct error *err);
+bool spool_has_started(const char *dir);
+
+int spool_write_end(const char *dir, const struct step_end *end, struct error *err);
+int spool_read_end(const char *dir, struct step_end *end, struct error *err);

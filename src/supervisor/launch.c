@@ -1,0 +1,112 @@
+#include "supervisor/launch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <unistd.h>
+
+#include "base/str.h"
+#include "os/file.h"
+#include "os/socket.h"
+#include "proto/frame.h"
+#include "supervisor/task.h"
+
+enum {
+    SRUN_TIMEOUT_MS = 30 * 1000
+};
+
+static int write_script(const struct supervisor *supervisor, const char *path, const char *script,
+                        struct error *err)
+{
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0500);
+
+    if (fd < 0 || file_write_all(fd, script, strlen(script)) < 0 ||
+        fchown(fd, supervisor->user.uid, (gid_t)-1) < 0)
+        return error_sys(err, "cannot write %s", path);
+    return 0;
+}
+
+static int learn_from_plan(struct supervisor *supervisor, struct error *err)
+{
+    struct launch *launch = &supervisor->plan.launch;
+    AUTO(payload) payload = TAKE(launch->payload);
+    AUTO_FREE char *path = spool_script(supervisor->dir);
+    struct run_request *run = &supervisor->run;
+
+    if (!payload.script)
+        return error_set(err, ENOENT, "the controller could not read its script; see its log");
+    *run = (struct run_request){
+        {.env = TAKE(payload.env), .umask = payload.umask, .limits = TAKE(payload.limits)},
+        str_copy(launch->job.spec.work_dir),
+    };
+    strv_add(&run->payload.args, path);
+    strv_add_all(&run->payload.args, payload.args.items);
+    return write_script(supervisor, path, payload.script, err);
+}
+
+static int learn_from_srun(struct supervisor *supervisor, struct error *err)
+{
+    const struct launch *launch = &supervisor->plan.launch;
+    const char *address = launch->step.spec.srun;
+    struct step_ready ready = {launch->job, launch->step, supervisor->user.name};
+    struct ucred peer;
+
+    /* The user chose the address. It must not be a file, nor lead to anyone else. */
+    if (*address != '@')
+        return error_set(err, EINVAL, "its address is not an abstract one");
+
+    AUTO_CLOSE int fd = socket_connect(address, SRUN_TIMEOUT_MS, err);
+    if (fd < 0 || socket_peer(fd, &peer, err) < 0)
+        return -1;
+    if (peer.uid != launch->job.uid)
+        return error_set(err, EPERM, "another user is listening in its place");
+    if (frame_send(fd, MSG_STEP_READY, &ready, err) < 0 ||
+        frame_expect(fd, MSG_RUN, &supervisor->run, SRUN_TIMEOUT_MS, err) < 0)
+        return -1;
+    if (!supervisor->run.payload.args.count || !supervisor->run.work_dir)
+        return error_set(err, EPROTO, "it gave no command");
+    supervisor->srun.fd = fd_take(&fd);
+    return 0;
+}
+
+int launch_learn_command(struct supervisor *supervisor, struct error *err)
+{
+    if (!supervisor->plan.launch.step.spec.srun)
+        return learn_from_plan(supervisor, err);
+    return learn_from_srun(supervisor, err) < 0 ? error_wrap(err, "its srun did not answer") : 0;
+}
+
+static int launch_task(struct supervisor *supervisor, int64_t rank, struct error *err)
+{
+    int stdio[3] = {-1, -1, -1};
+
+    if (supervisor->srun.fd >= 0 &&
+        socket_receive_stdio(supervisor->srun.fd, stdio, SRUN_TIMEOUT_MS, err) < 0)
+        return -1;
+
+    pid_t pid = fork();
+    if (pid == 0)
+        task_become(supervisor, rank, stdio);
+    for (size_t i = 0; i < COUNT_OF(stdio); i++)
+        fd_close_at(&stdio[i]);
+    if (pid < 0)
+        return error_sys(err, "cannot start a task");
+    vec_push(&supervisor->tasks)->pid = pid;
+    supervisor->tasks_left++;
+    return 0;
+}
+
+int launch_tasks(struct supervisor *supervisor, struct error *err)
+{
+    for (int64_t rank = 0; rank < supervisor->plan.launch.step.ntasks; rank++)
+        if (launch_task(supervisor, rank, err) < 0)
+            return -1;
+    return 0;
+}
+
+char *launch_failure(const struct supervisor *supervisor)
+{
+    char first[PIPE_BUF + 1] = ""; /* each task's text ends in a NUL */
+
+    return read(supervisor->failure_fds[0], first, PIPE_BUF) > 0 ? str_copy(first) : NULL;
+}

@@ -1,0 +1,10 @@
+/* Starting a step's tasks. Batch scripts and srun's programs take the same path. */
+#pragma once
+
+#include "supervisor/supervisor.h"
+
+/* Fills `run`: from the plan for a batch script, and otherwise by asking the step's srun. */
+int launch_learn_command(struct supervisor *supervisor, struct error *err);
+int launch_tasks(struct supervisor *supervisor, struct error *err);
+/* Once the tasks have ended: why one of them never ran its program, or NULL. */
+char *launch_failure(const struct supervisor *supervisor);

@@ -1,0 +1,140 @@
+#include "supervisor/task.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/str.h"
+#include "model/pattern.h"
+#include "os/file.h"
+#include "os/rlimit.h"
+#include "supervisor/environment.h"
+#include "supervisor/notice.h"
+
+/* Without a cpuset this is the only confinement; with one, it undoes any binding of the daemon's.
+ */
+static void bind_to(const struct bitmap *cpus)
+{
+    cpu_set_t *set = CPU_ALLOC(BITMAP_LIMIT);
+    size_t size = CPU_ALLOC_SIZE(BITMAP_LIMIT);
+
+    if (!set)
+        abort();
+    CPU_ZERO_S(size, set);
+    bitmap_each (cpu, cpus)
+        CPU_SET_S((size_t)cpu, size, set);
+    sched_setaffinity(0, size, set);
+    CPU_FREE(set);
+}
+
+/* Whatever protects or favours the daemons must not do so for jobs. */
+static void shed_daemon_traits(void)
+{
+    sigset_t none;
+
+    setsid();
+    setpriority(PRIO_PROCESS, 0, 0);
+    file_put("/proc/self/oom_score_adj", "0", NULL);
+    signal(SIGPIPE, SIG_DFL);
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+static int open_batch_files(const struct supervisor *supervisor, int stdio[3], struct error *err)
+{
+    const struct job *job = &supervisor->plan.launch.job;
+    AUTO_FREE char *input = pattern_batch_path(job, supervisor->user.name, STDIN_FILENO);
+    AUTO_FREE char *output = pattern_batch_path(job, supervisor->user.name, STDOUT_FILENO);
+    AUTO_FREE char *errors = pattern_batch_path(job, supervisor->user.name, STDERR_FILENO);
+
+    if ((stdio[1] = file_open_output(output, !job->spec.append, err)) < 0)
+        return -1;
+    stdio[2] =
+        str_equal(errors, output) ? stdio[1] : file_open_output(errors, !job->spec.append, err);
+    if (stdio[2] < 0)
+        return -1;
+    if ((stdio[0] = open(input, O_RDONLY | O_NOCTTY | O_CLOEXEC)) < 0)
+        return error_sys(err, "cannot open %s", input);
+    return 0;
+}
+
+/*
+ * Leaves nothing of the supervisor's but the failure pipe. It comes before any path is opened,
+ * since a user could name /dev/stderr or /proc/self/fd/N and so reach the agent's log.
+ */
+static int shed_descriptors(int failure_fd, int stdio[3], struct error *err)
+{
+    int null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (null_fd < 0 || dup2(stdio[fd] >= 0 ? stdio[fd] : null_fd, fd) < 0)
+            return error_sys(err, "cannot set up standard input and output");
+    for (int fd = STDERR_FILENO + 1; fd < failure_fd; fd++)
+        close(fd);
+    closefrom(failure_fd + 1);
+    return 0;
+}
+
+static int enter(const struct supervisor *supervisor, int stdio[3], struct error *err)
+{
+    const struct run_request *run = &supervisor->run;
+    int failure_fd = supervisor->failure_fds[1];
+    bool batch = stdio[0] < 0;
+
+    if (cgroup_join(&supervisor->cgroup, err) < 0 || shed_descriptors(failure_fd, stdio, err) < 0)
+        return -1;
+    bind_to(&supervisor->plan.step_cpus);
+    shed_daemon_traits();
+    if (identity_assume(&supervisor->user, err) < 0)
+        return -1;
+    /* Without a cgroup nothing could find the task again if its supervisor were killed. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    umask((mode_t)run->payload.umask);
+    if (batch && (open_batch_files(supervisor, stdio, err) < 0 ||
+                  shed_descriptors(failure_fd, stdio, err) < 0)) {
+        if (stdio[1] >= 0)
+            dup2(stdio[stdio[2] >= 0 ? 2 : 1], STDERR_FILENO); /* so that the reason is seen */
+        return -1;
+    }
+    if (chdir(run->work_dir) == 0)
+        return 0;
+    dprintf(STDERR_FILENO, NOTICE_PREFIX "couldn't chdir to `%s': %s: going to /tmp instead\n",
+            run->work_dir, strerror(errno));
+    return chdir("/tmp") < 0 ? error_sys(err, "cannot change to /tmp") : 0;
+}
+
+static void execute(const struct supervisor *supervisor, int64_t rank, struct error *err)
+{
+    const struct payload *payload = &supervisor->run.payload;
+    const char *program = payload->args.items[0];
+
+    environ = environment_of_task(supervisor, rank).items;
+    rlimit_apply(&payload->limits);
+    execvp(program, payload->args.items);
+    error_sys(err, "execve(): %s", program);
+    if (!supervisor->plan.launch.step.spec.srun)
+        error_hint(err,
+                   "Check the interpreter in the script's #! line, and that this user may enter "
+                   "and run programs in the cluster's directory.");
+}
+
+void task_become(const struct supervisor *supervisor, int64_t rank, int stdio[3])
+{
+    struct error err = {0};
+    int status = 1;
+
+    if (enter(supervisor, stdio, &err) == 0) {
+        execute(supervisor, rank, &err);
+        status = err.code;
+    }
+    file_write_all(supervisor->failure_fds[1], err.text, MIN(strlen(err.text) + 1, PIPE_BUF));
+    dprintf(STDERR_FILENO, NOTICE_PREFIX "%s\n", err.text);
+    _exit(status);
+}

@@ -1,8 +1,219 @@
+/* `berth up`: starts whichever of the daemons is not running. */
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/str.h"
+#include "cli/berth/daemons.h"
+#include "cli/berth/place.h"
+#include "cli/berth/scope.h"
 #include "cli/berth/subcommands.h"
+#include "cli/berth/welcome.h"
+#include "cli/client.h"
 #include "cli/say.h"
+#include "os/clock.h"
+#include "os/spawn.h"
+
+enum {
+    REGISTER_TIMEOUT_MS = 30 * 1000
+};
+
+struct up {
+    struct place place;
+    char *node;
+    int64_t simulated_gpus;
+    bool detach;
+    char *own_dir;
+    pid_t controller; /* these two: if this command started it */
+    pid_t agent;
+};
+
+static void up_done(struct up *up)
+{
+    place_done(&up->place);
+    free(up->node);
+    free(up->own_dir);
+}
+
+static int set_node(void *target, const char *value, struct error *err)
+{
+    if (!node_name_is_valid(value))
+        return error_set(err, ERANGE,
+                         "--node takes up to 64 letters, digits, '.', '_' and '-', not '%s'",
+                         value);
+    str_set(&((struct up *)target)->node, value);
+    return 0;
+}
+
+static int set_simulated_gpus(void *target, const char *value, struct error *err)
+{
+    if (!str_to_int(value, 0, SIMULATED_GPUS_MAX, &((struct up *)target)->simulated_gpus))
+        return error_set(err, ERANGE, "--simulate-gpus takes a number from 0 to %d, not '%s'",
+                         SIMULATED_GPUS_MAX, value);
+    return 0;
+}
+
+static int set_detach(void *target, const char *value, struct error *err)
+{
+    (void)value, (void)err;
+    ((struct up *)target)->detach = true;
+    return 0;
+}
+
+static const struct option_row rows[] = {
+    {"detach", 0, NULL, set_detach, "return once the node is ready, and leave it running"},
+    DIR_OPTION,
+    {"node", 0, "NAME", set_node, "the node's name, instead of the host's"},
+    {"simulate-gpus", 0, "N", set_simulated_gpus, "add N placeholder GPUs of type `simulated`"},
+    {"conf", 0, "FILE"},
+    {"listen", 0, "ADDR:PORT"},
+    {0},
+};
+
+static const struct command_line command_line = {
+    .usage = "berth up [OPTION]...",
+    .summary =
+        "Start this machine's controller and agent, or whichever is not running. As root the\n"
+        "cluster is for every user and GPUs are fenced; otherwise it is your own.",
+    .examples = "  sudo berth up --detach\n"
+                "  berth up --dir /var/tmp/try-berth --simulate-gpus 2\n",
+    .rows = rows,
+    .is_berth = true,
+};
+
+static void controller_command(const struct up *up, struct strv *command)
+{
+    strv_addf(command, "%s/berth-controller", up->own_dir);
+    if (up->place.dir)
+        strv_add(command, up->place.layout.run_dir);
+}
+
+static void agent_command(const struct up *up, struct strv *command)
+{
+    scope_add_launcher(command);
+    strv_addf(command, "%s/berth-agent", up->own_dir);
+    if (up->place.dir)
+        strv_addf(command, "--dir=%s", up->place.layout.run_dir);
+    if (up->node)
+        strv_addf(command, "--node=%s", up->node);
+    strv_addf(command, "--simulate-gpus=%" PRId64, up->simulated_gpus);
+}
+
+static int ensure(const struct up *up, const char *name,
+                  void (*make_command)(const struct up *, struct strv *), pid_t *started,
+                  struct error *err)
+{
+    pid_t running = daemons_find(&up->place.layout, name, err);
+    AUTO(strv) command = {0};
+
+    if (running)
+        return running < 0 ? -1 : 0;
+    make_command(up, &command);
+    *started = daemons_start(&up->place.layout, name, &command, err);
+    return *started < 0 ? -1 : 0;
+}
+
+static bool find_ready_node(const struct up *up, struct cluster_status *cluster, struct node *node)
+{
+    AUTO(client) client = client_open(up->place.layout.run_dir);
+    AUTO(error) ignored = {0};
+
+    client_call(&client, MSG_LIST_NODES, NULL, MSG_CLUSTER, cluster, &ignored);
+    vec_each (status, &cluster->nodes)
+        if (!status->down_reason)
+            *node = TAKE(status->node);
+    return node->name != NULL;
+}
+
+/* It goes round again because a daemon that was just killed can still seem to be running. */
+static int bring_up(struct up *up, struct node *node, struct error *err)
+{
+    int64_t deadline_ms = 0;
+
+    for (;; clock_sleep(10)) {
+        AUTO(cluster_status) cluster = {0};
+
+        if (ensure(up, "controller", controller_command, &up->controller, err) < 0 ||
+            ensure(up, "agent", agent_command, &up->agent, err) < 0)
+            return -1;
+        if (find_ready_node(up, &cluster, node))
+            return 0;
+        deadline_ms = deadline_ms ?: clock_steady_ms() + REGISTER_TIMEOUT_MS;
+        if (clock_until(deadline_ms) == 0)
+            return error_set(err, ETIMEDOUT, "the node is not ready after %d s; see the logs in %s",
+                             REGISTER_TIMEOUT_MS / 1000, up->place.layout.log_dir);
+    }
+}
+
+static void stop_own_daemons(const struct up *up)
+{
+    if (up->controller > 0)
+        kill(up->controller, SIGTERM);
+    if (up->agent > 0)
+        kill(up->agent, SIGTERM);
+}
+
+/* Returns whether it stopped because it was told to. */
+static bool note_end(const struct up *up, const char *name, pid_t *pid)
+{
+    int status;
+
+    if (*pid <= 0 || waitpid(*pid, &status, WNOHANG) != *pid)
+        return true;
+    *pid = 0;
+    if (status != 0)
+        say_error("the %s has died; see %s/%s.log. Another `berth up` starts it again.", name,
+                  up->place.layout.log_dir, name);
+    return status == 0;
+}
+
+static int stay_with_daemons(struct up *up)
+{
+    sigset_t signals;
+    bool clean = true;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGHUP);
+    sigaddset(&signals, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    fflush(stdout);
+    for (;;) {
+        clean &= note_end(up, "controller", &up->controller);
+        clean &= note_end(up, "agent", &up->agent);
+        if (up->controller <= 0 && up->agent <= 0)
+            return !clean;
+
+        int signal = sigwaitinfo(&signals, NULL);
+        if (signal > 0 && signal != SIGCHLD)
+            stop_own_daemons(up);
+    }
+}
 
 int berth_up_main(int argc, char **argv)
 {
-    (void)argc;
-    return say_error("%s is not built yet", argv[0]);
+    AUTO(up) up = {0};
+    AUTO(node) node = {0};
+    AUTO(error) err = {0};
+
+    if (!place_parse(&command_line, argc, argv, &up.place, false))
+        return 1;
+    umask(022);
+    scope_prepare();
+    if (!(up.own_dir = spawn_own_dir(&err)) || layout_create(&up.place.layout, &err) < 0 ||
+        bring_up(&up, &node, &err) < 0) {
+        stop_own_daemons(&up);
+        return say_error("%s", err.text);
+    }
+    if (!up.agent && (up.node || up.simulated_gpus))
+        say("the agent was running already, and keeps its options until `berth down`");
+
+    bool started = up.controller || up.agent;
+    welcome_print(&up.place, up.own_dir, &node, started, started && !up.detach);
+    return up.detach ? 0 : stay_with_daemons(&up);
 }

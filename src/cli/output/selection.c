@@ -65,6 +65,7 @@ int selection_add_jobs(struct selection *selection, const char *list, struct err
         *vec_push(&selection->refs) = ref;
         *vec_push(&selection->filter.ids) = ref.job_id;
     }
+    job_filter_prepare(&selection->filter);
     return 0;
 }
 

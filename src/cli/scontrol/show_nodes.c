@@ -20,12 +20,35 @@ NODE_TEXT(node_name, name)
 NODE_TEXT(arch, arch)
 NODE_TEXT(os, os)
 NODE_TEXT(berth_version, version)
-NODE_TEXT(fence_by, confinement.fence_by)
 NODE_TEXT(no_fence, confinement.no_fence)
-NODE_TEXT(cpus_by, confinement.cpus_by)
 NODE_TEXT(no_cpus, confinement.no_cpus)
-NODE_TEXT(memory_by, confinement.memory_by)
 NODE_TEXT(no_memory, confinement.no_memory)
+
+/* So that it stays one Key=value word. */
+static char *as_word(const char *text)
+{
+    char *word = str_copy(text);
+
+    for (char *c = word; c && *c; c++)
+        if (*c == ' ')
+            *c = '_';
+    return word;
+}
+
+static char *fence_by(const struct row *row)
+{
+    return as_word(row->node->node.confinement.fence_by);
+}
+
+static char *cpus_by(const struct row *row)
+{
+    return as_word(row->node->node.confinement.cpus_by);
+}
+
+static char *memory_by(const struct row *row)
+{
+    return as_word(row->node->node.confinement.memory_by);
+}
 
 static int64_t used_cpus(const struct row *row)
 {

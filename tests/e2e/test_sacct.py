@@ -1,0 +1,113 @@
+"""sacct. The expected tables are those of Slurm for the same jobs."""
+import os
+import re
+
+from harness import gate, needs_root
+
+
+def rows(cluster, fields, *options, **more):
+    return cluster.out("sacct", "-nP", "-o", fields, *options, **more).splitlines()
+
+
+def test_steps_and_exit_codes(cluster):
+    job = cluster.submit("-J", "acct", "--gres=gpu:1", "--mem=1G",
+                         "--wrap", "srun true; srun sh -c 'exit 3'; exit 4")
+    cluster.await_state(job, "FAILED")
+    assert cluster.out("sacct").split("\n") == [
+        "JobID           JobName  Partition    Account  AllocCPUS      State ExitCode ",
+        "------------ ---------- ---------- ---------- ---------- ---------- -------- ",
+        f"{job:<12}       acct       main                     1     FAILED      4:0 ",
+        f"{f'{job}.batch':12}      batch                                1     FAILED      4:0 ",
+        f"{f'{job}.0':12}       true                                1  COMPLETED      0:0 ",
+        f"{f'{job}.1':12}         sh                                1     FAILED      3:0 ",
+    ]
+    assert rows(cluster, "JobID", "-j", f"{job}.1", "-j", f"999,{job}.batch") == [
+        f"{job}.batch", f"{job}.1"]
+    assert rows(cluster, "AllocTRES,ReqTRES,DerivedExitCode,NodeList,WorkDir", "-X") == [
+        "billing=1,cpu=1,gres/gpu:simulated=1,gres/gpu=1,mem=1G,node=1|"
+        f"billing=1,cpu=1,gres/gpu=1,mem=1G,node=1|3:0|node1|{cluster.work}"]
+
+    whole, batch, *_ = rows(cluster, "UID,NTasks,MaxRSS,TotalCPU", "--noconvert")
+    assert re.fullmatch(rf"{os.getuid()}\|\|\|\d\d:\d\d\.\d{{3}}", whole)
+    assert re.fullmatch(r"\|1\|\d+K\|[\d:.]+", batch)
+
+
+def test_formats(cluster):
+    job = cluster.submit("-J", "a-rather-long-name", "-t", 5, "--mem=1500", "--wrap", "kill -9 $$")
+    cluster.await_state(job, "FAILED")
+
+    def table(*options, **more):
+        return cluster.out("sacct", "-X", *options, **more).split("\n")
+
+    assert table("-o", "JobName,State%12,ExitCode", "-o", "time%-10") == [
+        "   JobName        State ExitCode Timelimit  ",
+        "---------- ------------ -------- ---------- ",
+        "a-rather-+       FAILED      0:9 00:05:00   "]
+    assert table("-np", "--job", job, "--format=jobidraw,state") == [f"{job}|FAILED|"]
+    assert table("-bP", "--delimiter", "\x1f") == [
+        "JobID\x1fState\x1fExitCode", f"{job}\x1fFAILED\x1f0:9"]
+    assert table("-nP", "--units", "G", env={"SACCT_FORMAT": "ReqMem"}) == ["1.46G"]
+
+    fields = cluster.out("sacct", "-e").split()
+    assert table("-P", "-o", ",".join(fields))[0].split("|") == fields
+
+
+def test_jobs_that_never_ran(cluster):
+    job = cluster.submit("-H", "--wrap", "true")
+    fields = "State,Reason,Start,Elapsed,NodeList,AllocTRES,Timelimit"
+    assert rows(cluster, fields) == []
+    assert rows(cluster, fields, "-j", job) == [
+        "PENDING|JobHeldUser|Unknown|00:00:00|None assigned||Partition_Limit"]
+    cluster.run("scancel", job)
+    assert rows(cluster, "State,Start", "-j", job) == [f"CANCELLED by {os.getuid()}|None"]
+
+
+def test_a_failure_to_start_is_explained(cluster):
+    job = cluster.submit("-o", "/dev/null/out", "--wrap", "true")
+    cluster.await_state(job, "FAILED")
+    assert "/dev/null/out" in rows(cluster, "Failure", "-X")[0]
+
+
+def test_filters(cluster):
+    cluster.await_state(cluster.submit("-J", "a", "--wrap", "false"), "FAILED")
+    cluster.await_state(cluster.submit("-J", "b", "--wrap", gate("go")), "RUNNING")
+
+    def names(*options):
+        return "".join(rows(cluster, "JobName", "-X", *options))
+
+    hour = ("-S", "now-1hour", "-E", "now")
+    assert names(*hour) == names(*hour, "-r", "main") == names(*hour, "-s", "R") == "ab"
+    assert names(*hour, "--name", "a,x") == names(*hour, "-s", "failed,TO") == "a"
+    assert names("-s", "RUNNING") == "b"
+    assert names("-s", "F") == names("-r", "other") == names("-S", "now-2days", "-E", "now-1day") \
+        == ""
+
+
+@needs_root
+def test_users_see_their_own_jobs_by_default(cluster):
+    mine = cluster.submit("--wrap", "true")
+    cluster.submit("--wrap", "true", user="nobody")
+
+    def users(*options, user=None):
+        return rows(cluster, "User", "-X", "-S", "now-1hour", *options, user=user)
+
+    assert users() == users("-a", user="nobody") == ["root", "nobody"]
+    assert users(user="nobody") == users("-u", "nobody") == ["nobody"]
+    assert users("-j", mine, user="nobody") == ["root"]
+
+
+def test_refusals(stopped):
+    for options, message in [
+        ("", "Unable to contact slurm controller"),
+        ("-o NoSuch", 'Invalid field requested: "NoSuch"'),
+        ("-j x", "Bad job/step specified: x"),
+        ("-s bad", "unrecognized job state value 'bad'"),
+        ("-u no-such-user", "Invalid user id: no-such-user"),
+        ("-S soon", "Invalid time specification: soon"),
+        ("-S 2020-01-02 -E 2020-01-01",
+         "Start time (2020-01-02T00:00:00) requested is after end time (2020-01-01T00:00:00)."),
+        ("--units x", "Invalid unit type 'x'"),
+        ("-D", "--duplicates is not supported by this version of Berth"),
+    ]:
+        result = stopped.run("sacct", *options.split(), status=1)
+        assert result.stderr.startswith(f"sacct: error: {message}") and not result.stdout

@@ -1,0 +1,136 @@
+"""scontrol. The expected words are those of Slurm for the same jobs and nodes."""
+import re
+
+from harness import gate, needs_root, until
+from nvidia import gpu, uuid, write_scene
+
+
+def record(cluster, *args):
+    """The Key=value words of one record."""
+    line, = cluster.out("scontrol", "-o", *args).split("\n")
+    return dict(word.split("=", 1) for word in line.split() if "=" in word)
+
+
+def test_show_a_running_job(cluster):
+    first = cluster.submit("--gres=gpu:1", "-J", "show", "-t", 5, "-o", "log-%j", "--mem=100",
+                           "--wrap", gate("go"))
+    cluster.await_state(first, "RUNNING")
+    text = cluster.run("scontrol", "show", "job", first).stdout
+    assert text.startswith(f"JobId={first} JobName=show\n   UserId=")
+    assert text.endswith("\n   TresPerNode=gres/gpu:1\n   \n\n")
+    assert record(cluster, "show", "job", first).items() >= {
+        "JobState": "RUNNING", "Reason": "None", "ExitCode": "0:0", "TimeLimit": "00:05:00",
+        "Partition": "main", "NodeList": "node1", "BatchHost": "node1", "NumCPUs": "1",
+        "ReqTRES": "cpu=1,mem=100M,node=1,billing=1,gres/gpu=1",
+        "AllocTRES": "cpu=1,mem=100M,node=1,billing=1,gres/gpu=1,gres/gpu:simulated=1",
+        "MinMemoryNode": "100M", "WorkDir": str(cluster.work),
+        "StdOut": f"{cluster.work}/log-{first}"}.items()
+    assert "GRES=" not in text
+    assert re.search(r"\n   JOB_GRES=gpu:simulated:1\n"
+                     r"     Nodes=node1 CPU_IDs=\d+ Mem=100 GRES=gpu:simulated:1\(IDX:0\)\n",
+                     cluster.out("scontrol", "show", "jobid", "-dd", first))
+
+
+def test_show_jobs_that_do_not_run(cluster):
+    assert cluster.out("scontrol", "show", "job") == "No jobs in the system"
+    waiting = cluster.submit("-H", "--gpus=2", "--mem-per-cpu=1G", "--wrap", "true")
+    assert record(cluster, "SHO", f"j={waiting}").items() >= {
+        "Priority": "0", "Reason": "JobHeldUser", "StartTime": "Unknown", "NodeList": "",
+        "TimeLimit": "UNLIMITED", "AllocTRES": "(null)", "MinMemoryCPU": "1G",
+        "TresPerJob": "gres/gpu:2"}.items()
+
+    failed = cluster.submit("-o", "/dev/null/out", "--wrap", "true")
+    cluster.await_state(failed, "FAILED")
+    text = cluster.out("scontrol", "show", "job", failed)
+    assert re.search(r"\n   Failure=.*/dev/null/out", text)
+    assert len(cluster.out("scontrol", "-o", "show", "jobs").split("\n")) == 2
+
+
+def test_show_node_and_partition(cluster):
+    cpus = cluster.out("sinfo", "-ho", "%c")
+    cluster.await_state(cluster.submit("-c", cpus, "--gpus=1", "--wrap", gate("go")), "RUNNING")
+    gpus = "gres/gpu=2,gres/gpu:simulated=2"
+
+    node = record(cluster, "-d", "show", "node", "node1")
+    assert node.items() >= {
+        "NodeName": "node1", "State": "ALLOCATED", "CPUAlloc": cpus, "Partitions": "main",
+        "Gres": "gpu:simulated:2", "GresUsed": "gpu:simulated:1(IDX:0)",
+        "AllocTRES": f"cpu={cpus},gres/gpu=1,gres/gpu:simulated=1"}.items()
+    assert re.fullmatch(rf"cpu={cpus},mem=[\d.]+[MGT],billing={cpus},{gpus}", node["CfgTRES"])
+    assert (node["Fence"] == "none") == ("FenceProblem" in node)
+
+    partition = record(cluster, "show", "part")
+    assert partition.items() >= {"PartitionName": "main", "Default": "YES", "Nodes": "node1",
+                                 "TotalCPUs": cpus, "TotalNodes": "1"}.items()
+    assert partition["TRES"].endswith(f",node=1,billing={cpus},{gpus}") and all(partition.values())
+
+    assert cluster.out("scontrol", "show", "node", "x", status=1) == "Node x not found"
+    assert cluster.out("scontrol", "show", "part", "x", status=1) == "Partition x not found"
+
+
+def test_show_a_gpu_that_no_job_can_have(stopped):
+    stopped.env.update(write_scene(stopped.work / "scene", gpu(7, fail="nvmlDeviceGetName:16")))
+    stopped.up()
+    text = stopped.out("scontrol", "show", "node")
+    assert "\n   Gres=(null)\n" in text
+    assert re.search(rf"\n   GPUIndex=0 GPUBusId=0000:08:00.0 GPUUUID={uuid(7)} "
+                     r"GPUProblem=.*GPU requires reset", text)
+
+
+def test_show_a_node_that_is_down(cluster):
+    cluster.crash("agent")
+    until(lambda: record(cluster, "show", "node")["State"] == "DOWN+NOT_RESPONDING")
+    assert re.search(r"\n   Reason=.+ \[root@[\dT:-]+\]\n", cluster.out("scontrol", "show", "node"))
+
+
+def test_hold_and_release(cluster):
+    first = cluster.submit("--gpus=2", "--wrap", gate("go"))
+    a, b = (cluster.submit("--gpus=1", "--wrap", "true") for _ in range(2))
+    cluster.run("scontrol", "hold", a)
+    cluster.run("scontrol", "uhold", f"jobid={b}")
+    (cluster.work / "go").touch()
+    cluster.await_state(first, "COMPLETED")
+    assert cluster.show(f"{a},{b}", "%t %r").split("\n") == ["PD JobHeldAdmin", "PD JobHeldUser"]
+
+    errors = cluster.run("scontrol", "rel", f"999,{a}", first, b, status=1).stderr.split("\n")
+    assert "Invalid job id specified for job 999" in errors
+    assert f"Job has already finished for job {first}" in errors
+    cluster.await_state(a, "COMPLETED")
+    cluster.await_state(b, "COMPLETED")
+
+
+@needs_root
+def test_another_user_cannot_release_a_job(cluster):
+    job = cluster.submit("-H", "--wrap", "true")
+    assert cluster.run("scontrol", "release", job, user="nobody", status=1).stderr.startswith(
+        f"Access/permission denied for job {job}\n")
+    assert cluster.show(job, "%r") == "JobHeldUser"
+
+
+def test_ping(cluster):
+    assert re.fullmatch(r"Slurmctld\(primary\) at \S+ is UP", cluster.out("scontrol", "ping"))
+    cluster.down()
+    assert cluster.out("scontrol", "ping", status=1).endswith(" is DOWN")
+
+
+def test_words_that_need_no_cluster(stopped):
+    assert stopped.out("scontrol", "version") == "slurm 24.11.0"
+    assert stopped.out("scontrol", "show", "hostname", "b,a") == "b\na"
+    assert stopped.out("scontrol", "show", "hostnames", env={"SLURM_JOB_NODELIST": "n1"}) == "n1"
+
+
+def test_refusals(cluster):
+    for words, message in [
+        ("show job 999", "slurm_load_jobs error: Invalid job id specified"),
+        ("show job x", "scontrol_print_job error: Invalid job id specified"),
+        ("sh job", "invalid keyword: sh"),
+        ("show x", "invalid entity:x for keyword:show "),
+        ("hold", "too few arguments for keyword:hold"),
+        ("hold x", "Invalid job id specified for job x"),
+        ("show job 1 2", "too many arguments for keyword:show"),
+        ("reconf", "scontrol: error: 'reconfigure' is not supported by this version of Berth"),
+        ("show lic", "scontrol: error: 'show licenses' is not supported by this version of Berth"),
+        ("show hostnames n[1-2]", "scontrol: error: ranges of names, as in 'n[1-2]', are not"),
+    ]:
+        result = cluster.run("scontrol", *words.split(), status=1)
+        assert result.stderr.startswith(message) and not result.stdout

@@ -23,7 +23,7 @@ layer(os base)
 layer(gpu model os Threads::Threads ${CMAKE_DL_LIBS})
 layer(spool proto os)
 layer(net base PkgConfig::libuv PkgConfig::libzmq)
-layer(store model PkgConfig::sqlite3)
+layer(store proto PkgConfig::sqlite3)
 
 layer(cli proto os)
 layer(controller core store net proto os)

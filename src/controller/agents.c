@@ -62,7 +62,7 @@ static void send_to(struct agents *agents, int64_t peer, struct message message)
 
 void agents_launch(struct agents *agents, const char *node, struct job *job, struct step *step)
 {
-    const struct settings *settings = &agents->controller->settings;
+    const struct settings *settings = &agents->controller->config.settings;
     const struct agent *agent = agent_of_node(agents, node);
 
     if (!agent)

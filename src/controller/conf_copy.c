@@ -28,6 +28,6 @@ int conf_copy_write(const char *path, const struct settings *settings, struct er
                                                  "MinJobAge=%" PRId64 "\n"
                                                  "PartitionName=%s Nodes=ALL Default=YES\n",
                                       settings->cluster, host, settings->kill_wait_ms / 1000,
-                                      settings->min_job_age_ms / 1000, settings->partition);
+                                      settings->min_job_age_ms / 1000, "main");
     return file_replace(path, text, 0644, false, err);
 }

@@ -1,6 +1,7 @@
 #include "controller/controller.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "base/log.h"
 #include "controller/agents.h"
@@ -76,7 +77,7 @@ static int load_state(struct controller *controller, struct error *err)
     }
     log_info("starting with %zu jobs; the last id is %" PRId64, snapshot.jobs.count,
              snapshot.last_job_id);
-    controller->core = core_new(&controller->settings, &snapshot, clock_wall_ms());
+    controller->core = core_new(&controller->config, geteuid(), &snapshot, clock_wall_ms());
     controller->gate = gate_new(&controller->loop.uv, controller->core, store);
     return 0;
 }
@@ -88,7 +89,7 @@ int controller_start(struct controller *controller, struct error *err)
     uv_timer_init(&controller->loop.uv, &controller->forgetting);
     controller->more_scheduling.data = controller->forgetting.data = controller;
 
-    if (conf_copy_write(controller->layout.conf, &controller->settings, err) < 0 ||
+    if (conf_copy_write(controller->layout.conf, &controller->config.settings, err) < 0 ||
         load_state(controller, err) < 0 || !(controller->history = history_new(controller, err)) ||
         agents_start(controller, err) < 0 || !(controller->clients = clients_new(controller, err)))
         return -1;

@@ -8,7 +8,7 @@
 struct controller {
     struct loop loop;
     struct layout layout;
-    struct settings settings;
+    struct config config;
     struct core *core;
     struct gate *gate;
     struct clients *clients;

@@ -30,7 +30,7 @@ static int run(struct controller *controller, const char *dir, int *channel_fd, 
 
 int main(int argc, char **argv)
 {
-    struct controller controller = {.settings = settings_default(geteuid())};
+    struct controller controller = {.config = config_default()};
     int channel_fd = spawn_channel();
     AUTO(error) err = {0};
     int result = channel_fd < 0 ? error_set(&err, EINVAL, "`berth up` starts this program")
@@ -40,6 +40,7 @@ int main(int argc, char **argv)
         log_error("%s", err.text);
         daemon_report(&channel_fd, err.text);
     }
+    config_done(&controller.config);
     layout_done(&controller.layout);
     return result < 0;
 }

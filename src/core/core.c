@@ -19,11 +19,13 @@ static void restore_job(struct core *core, struct job *saved, int64_t now_ms)
         queue_add(core, job);
 }
 
-struct core *core_new(const struct settings *settings, struct snapshot *snapshot, int64_t now_ms)
+struct core *core_new(const struct config *config, int64_t owner_uid, struct snapshot *snapshot,
+                      int64_t now_ms)
 {
     struct core *core = mem_zeroed(sizeof *core);
 
-    core->settings = *settings;
+    core->config = config;
+    core->owner_uid = owner_uid;
     core->last_job_id = snapshot->last_job_id;
     TAILQ_INIT(&core->queue);
     TAILQ_INIT(&core->ended);
@@ -134,7 +136,7 @@ struct live_job *core_find_job(const struct core *core, int64_t id, struct error
 
 bool core_is_admin(const struct core *core, struct caller caller)
 {
-    return caller.uid == 0 || caller.uid == core->settings.owner_uid;
+    return caller.uid == 0 || caller.uid == core->owner_uid;
 }
 
 struct live_job *core_find_own_job(const struct core *core, struct caller caller, int64_t id,

@@ -9,7 +9,6 @@
 #include "base/error.h"
 #include "model/changes.h"
 #include "model/request.h"
-#include "model/settings.h"
 
 struct core;
 
@@ -41,7 +40,8 @@ struct effects {
 void effects_done(struct effects *effects);
 
 /* Takes what it needs out of the snapshot. Every node is down until it says hello. */
-struct core *core_new(const struct settings *settings, struct snapshot *snapshot, int64_t now_ms);
+struct core *core_new(const struct config *config, int64_t owner_uid, struct snapshot *snapshot,
+                      int64_t now_ms);
 void core_free(struct core *core);
 
 struct changes core_take_changes(struct core *core);

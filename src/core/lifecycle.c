@@ -23,7 +23,7 @@ void job_start(struct core *core, struct live_job *job, struct live_node *node,
 /* Counts from when the controller learns of the end, so that it can be seen after an outage. */
 void job_retire(struct core *core, struct live_job *job, int64_t now_ms)
 {
-    job->forget_ms = now_ms + core->settings.min_job_age_ms;
+    job->forget_ms = now_ms + core->config->settings.min_job_age_ms;
     TAILQ_INSERT_TAIL(&core->ended, job, link);
 }
 
@@ -120,7 +120,7 @@ void job_cancel(struct core *core, struct live_job *live, int64_t by_uid, int64_
 static enum state outcome_of_lead(const struct core *core, const struct job *job, enum state state)
 {
     if (state == STATE_NODE_FAIL && job_is_batch(job) && !job->spec.no_requeue &&
-        job->attempt < core->settings.max_requeues)
+        job->attempt < core->config->settings.max_requeues)
         return STATE_PENDING;
     /* A script that fails after one of its steps ran out of memory most likely failed for that. */
     if (state == STATE_FAILED && job->reason == REASON_OUT_OF_MEMORY)

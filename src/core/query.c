@@ -78,10 +78,11 @@ static struct node_status status_of(const struct live_node *node)
 
 struct cluster_status core_list_nodes(const struct core *core)
 {
-    struct cluster_status cluster = {.name = str_copy(core->settings.cluster)};
+    struct cluster_status cluster = {.name = str_copy(core->config->settings.cluster)};
     struct partition *partition = vec_push(&cluster.partitions);
 
-    *partition = (struct partition){str_copy(core->settings.partition), .is_default = true};
+    *partition =
+        (struct partition){str_copy(core->config->partitions.items[0].name), .is_default = true};
     vec_each (node, &core->nodes) {
         strv_add(&partition->nodes, (*node)->node.name);
         *vec_push(&cluster.nodes) = status_of(*node);

@@ -40,7 +40,8 @@ struct live_node {
 };
 
 struct core {
-    struct settings settings;
+    const struct config *config;
+    int64_t owner_uid; /* who started the cluster: an admin, and unless root, its only user */
     int64_t last_job_id;
     VEC(struct live_job *) jobs; /* in order of id */
     VEC(struct live_node *) nodes;

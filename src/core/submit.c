@@ -45,11 +45,11 @@ static int check_spec(const struct core *core, const struct submission *submissi
     if (spec->time_limit_min < 0 || spec->time_limit_min > TIME_LIMIT_MAX_MIN)
         return error_set(err, EINVAL,
                          "Requested time limit is invalid (missing or exceeds some limit)");
-    if (spec->partition && !str_equal(spec->partition, core->settings.partition))
+    if (spec->partition && !str_equal(spec->partition, core->config->partitions.items[0].name))
         return error_set(err, EINVAL,
                          "Invalid partition name specified\n"
                          "there is no partition '%s'; the only one is %s",
-                         spec->partition, core->settings.partition);
+                         spec->partition, core->config->partitions.items[0].name);
     if (spec->demand.nodes > 1)
         return error_set(err, ENOSPC,
                          UNAVAILABLE "the job asks for %" PRId64 " nodes, but the cluster has one",
@@ -121,7 +121,7 @@ static int64_t add_job(struct core *core, struct caller caller, struct submissio
         .submit_ms = now_ms,
         .eligible_ms = submission->hold ? 0 : now_ms,
     };
-    str_set(&job->job.spec.partition, core->settings.partition);
+    str_set(&job->job.spec.partition, core->config->partitions.items[0].name);
     *vec_push(&core->jobs) = job;
     if (!submission->hold)
         queue_add(core, job);
@@ -141,12 +141,12 @@ int core_submit(struct core *core, struct caller caller, struct submission *subm
         *job_id = first_try->id;
         return 0;
     }
-    if (core->settings.owner_uid != 0 && caller.uid != core->settings.owner_uid)
+    if (core->owner_uid != 0 && caller.uid != core->owner_uid)
         return error_set(err, EPERM,
                          "Access/permission denied\n"
                          "this cluster was started without root, so it can run only the jobs of "
                          "its owner, uid %" PRId64,
-                         core->settings.owner_uid);
+                         core->owner_uid);
     if (check_spec(core, submission, err) < 0 ||
         need_init(&need, &submission->spec.demand, err) < 0 || check_possible(core, &need, err) < 0)
         return -1;

@@ -5,9 +5,8 @@
 #include "base/str.h"
 
 static const char *const vendor_names[] = {
-    [GPU_NVIDIA] = "nvidia",
-    [GPU_SIMULATED] = "simulated",
-    NULL,
+    [GPU_NVIDIA] = "nvidia", [GPU_SIMULATED] = "simulated",    [GPU_AMD] = "amd",
+    [GPU_INTEL] = "intel",   [GPU_UNKNOWN_VENDOR] = "unknown", NULL,
 };
 
 // clang-format off
@@ -17,6 +16,11 @@ SCHEMA(machine,
     FIELD(machine, cores),
     FIELD(machine, mem_mib),
     FIELD(machine, os_cpus));
+
+SCHEMA(device_file,
+    FIELD(device_file, path),
+    FIELD(device_file, major),
+    FIELD(device_file, minor));
 
 SCHEMA(gpu,
     FIELD(gpu, uuid),
@@ -31,7 +35,13 @@ SCHEMA(gpu,
     FIELD(gpu, cpus),
     FIELD(gpu, links),
     FIELD(gpu, switch_links),
-    FIELD(gpu, problem));
+    FIELD(gpu, problem),
+    FIELD(gpu, failed),
+    FIELD(gpu, architecture),
+    FIELD(gpu, mig_profile),
+    LIST_FIELD(gpu, more_files, device_file),
+    FIELD(gpu, unverified),
+    FIELD(gpu, variables));
 
 SCHEMA(gpu_survey,
     FIELD(gpu_survey, library),

@@ -29,11 +29,36 @@ enum {
 enum gpu_vendor {
     GPU_NVIDIA,
     GPU_SIMULATED,
+    GPU_AMD,
+    GPU_INTEL,
+    GPU_UNKNOWN_VENDOR,
+};
+
+/* The variables through which a job is told of a GPU, as in gres.conf's Flags=. */
+enum gpu_variable {
+    GPU_VARIABLE_CUDA,   /* CUDA_VISIBLE_DEVICES */
+    GPU_VARIABLE_ROCR,   /* ROCR_VISIBLE_DEVICES */
+    GPU_VARIABLE_ZE,     /* ZE_AFFINITY_MASK */
+    GPU_VARIABLE_OPENCL, /* GPU_DEVICE_ORDINAL */
+    GPU_VARIABLE_COUNT,
+};
+
+/* `major` is 0 if the file is missing or is not a character device, so that nothing can be fenced.
+ */
+struct device_file {
+    char *path;
+    int64_t major;
+    int64_t minor;
+};
+RECORD(device_file);
+
+struct device_files {
+    VEC_OF(struct device_file);
 };
 
 /* A GPU's index is its place in its node's list, which is in PCI order. */
 struct gpu {
-    char *uuid;  /* its identity; NULL only if it has a problem */
+    char *uuid;  /* its identity; NULL if it has a problem or is unverified */
     char *model; /* "Tesla V100S-PCIE-32GB" */
     char *type;  /* what jobs ask for: "tesla_v100s-pcie-32gb" */
     enum gpu_vendor vendor;
@@ -46,6 +71,13 @@ struct gpu {
     struct ints links;    /* direct NVLinks to each GPU, by index; empty if it has none */
     int64_t switch_links; /* NVLinks that end at an NVSwitch */
     char *problem;        /* why no job can have it, or NULL */
+    bool failed;          /* the problem is a fault that a job on it does not survive */
+    char *architecture;   /* "kepler", or NULL */
+    char *mig_profile;    /* "1g.10gb" for a MIG slice, whose `file` and `pci` are its parent's */
+    struct device_files more_files; /* that a job on it needs too, and no other job may open */
+    /* These two are set by the merge. */
+    bool unverified;         /* only a file speaks of it */
+    struct bitmap variables; /* by enum gpu_variable */
 };
 RECORD(gpu);
 

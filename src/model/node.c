@@ -36,11 +36,6 @@ SCHEMA(node_status,
     FIELD(node_status, used_gpus),
     FIELD(node_status, used_mem_mib));
 
-SCHEMA(partition,
-    FIELD(partition, name),
-    FIELD(partition, is_default),
-    FIELD(partition, nodes));
-
 SCHEMA(cluster_status,
     FIELD(cluster_status, name),
     LIST_FIELD(cluster_status, partitions, partition),

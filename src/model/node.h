@@ -1,6 +1,7 @@
 /* Nodes and partitions. */
 #pragma once
 
+#include "model/config.h"
 #include "model/hardware.h"
 
 /* What a node can enforce. For each, `..._by` names the means, or `no_...` says why it has none. */
@@ -47,13 +48,6 @@ struct node_status {
     int64_t used_mem_mib;
 };
 RECORD(node_status);
-
-struct partition {
-    char *name;
-    bool is_default;
-    struct strv nodes;
-};
-RECORD(partition);
 
 struct cluster_status {
     char *name;

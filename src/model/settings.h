@@ -1,15 +1,84 @@
-/* How a cluster behaves. The defaults are Slurm's. */
+/* How a cluster behaves: the keys of slurm.conf and cgroup.conf that Berth honours. */
 #pragma once
 
-#include "base/mem.h"
+#include "base/record.h"
 
-struct settings {
-    const char *cluster;
-    const char *partition;
-    int64_t owner_uid;      /* who started it: an admin, and unless root, its only user */
-    int64_t kill_wait_ms;   /* from TERM to KILL */
-    int64_t min_job_age_ms; /* how long squeue can still show a job that has ended */
-    int64_t max_requeues;   /* after failures of its node */
+/* What a job is given at least, from SelectType and SelectTypeParameters. */
+enum select_unit {
+    SELECT_CPU,
+    SELECT_CORE,
+    SELECT_SOCKET,
+    SELECT_NODE,
 };
 
-struct settings settings_default(int64_t owner_uid);
+enum memory_policy {
+    MEMORY_AS_ASKED,  /* a job reserves what it asks for, which by default is none */
+    MEMORY_SCHEDULED, /* CR_*_Memory: by default it takes all of the node's */
+    MEMORY_UNCOUNTED, /* other CR_* values: --mem is a limit, and reserves nothing */
+};
+
+/* The cluster's, or a partition's, where 0 leaves it to the cluster's. */
+struct job_defaults {
+    int64_t cpus_per_gpu;    /* DefCpuPerGPU */
+    int64_t mem_per_cpu_mib; /* DefMemPerCPU, and so on */
+    int64_t mem_per_gpu_mib;
+    int64_t mem_per_node_mib;
+    int64_t max_mem_per_cpu_mib;
+    int64_t max_mem_per_node_mib;
+};
+RECORD(job_defaults);
+
+/* Absolute paths of the admin's programs. */
+struct hooks {
+    struct strv prolog; /* each may be a glob */
+    struct strv epilog;
+    int64_t timeout_ms; /* PrologEpilogTimeout; 0: none */
+    char *task_prolog;
+    char *task_epilog;
+    char *health_check;
+    int64_t health_interval_ms;      /* 0: never */
+    struct strv health_check_states; /* "ALLOC", "IDLE", "MIXED", "NONDRAINED_IDLE"; empty: any */
+};
+RECORD(hooks);
+
+/* cgroup.conf. Everything is confined unless a key says `no`. */
+struct cgroup_settings {
+    bool no_fence;
+    bool no_cpus;
+    bool no_memory;
+    bool free_swap;       /* ConstrainSwapSpace=no */
+    int64_t ram_percent;  /* AllowedRAMSpace: of what the job asked for */
+    int64_t swap_percent; /* AllowedSwapSpace */
+};
+RECORD(cgroup_settings);
+
+struct settings {
+    char *cluster;
+    char *admin_user; /* SlurmUser, or NULL */
+    struct strv gres_types;
+    int64_t kill_wait_ms;   /* from TERM to KILL */
+    int64_t min_job_age_ms; /* how long squeue can still show a job that has ended; 0: for ever */
+    int64_t max_jobs;       /* MaxJobCount; 0: no limit */
+    int64_t first_job_id;
+    bool no_requeue;      /* JobRequeue=0: only jobs with --requeue are */
+    int64_t max_requeues; /* MaxBatchRequeue */
+    bool no_root_jobs;    /* DisableRootJobs */
+    enum select_unit select_unit;
+    enum memory_policy memory_policy;
+    bool one_task_per_core;
+    bool enforce_partition_limits; /* refuse a job that is over them, instead of keeping it waiting
+                                    */
+    struct job_defaults defaults;
+    struct hooks hooks;
+    struct cgroup_settings cgroup;
+    struct bitmap unpropagated_limits; /* by RLIMIT_ number */
+    int64_t return_to_service;         /* 0, 1 or 2 */
+    int64_t node_timeout_ms;           /* SlurmdTimeout; 0: never */
+    bool config_overrides;
+    char *tmp_fs;
+    bool debug_gres;
+};
+RECORD(settings);
+
+/* Those of a cluster with no configuration. */
+struct settings settings_default(void);

@@ -174,3 +174,17 @@ int codec_from_text(const struct schema *schema, const char *text, void *record,
         return error_set(err, EPROTO, "malformed JSON: %s", problem.text);
     return codec_decode(schema, json, record, err);
 }
+
+char *codec_field_to_text(const struct field *field, const void *value)
+{
+    json_auto_t *json = encode_field(field, value);
+
+    return json ? json_dumps(json, JSON_COMPACT | JSON_ENCODE_ANY) : NULL;
+}
+
+bool codec_field_from_text(const struct field *field, const char *text, void *value)
+{
+    json_auto_t *json = json_loads(text, JSON_DECODE_ANY, NULL);
+
+    return json && decode_field(field, json, value);
+}

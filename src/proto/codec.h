@@ -15,3 +15,7 @@ int codec_decode(const struct schema *schema, const json_t *json, void *record, 
 
 char *codec_to_text(const struct schema *schema, const void *record);
 int codec_from_text(const struct schema *schema, const char *text, void *record, struct error *err);
+
+/* The same for one field's value. Zero is NULL, and false means that the text is malformed. */
+char *codec_field_to_text(const struct field *field, const void *value);
+bool codec_field_from_text(const struct field *field, const char *text, void *value);

@@ -64,15 +64,10 @@ static const char *const migrations[] = {
     "  os TEXT, boot_ms INTEGER, agent_start_ms INTEGER,"
     "  machine_cpus INTEGER, machine_sockets INTEGER, machine_cores INTEGER,"
     "  machine_mem_mib INTEGER, machine_os_cpus TEXT,"
-    "  survey_library TEXT, survey_driver TEXT, survey_problem TEXT, surveying INTEGER,"
+    "  survey_library TEXT, survey_driver TEXT, survey_problem TEXT, survey_gpus TEXT, surveying "
+    "INTEGER,"
     "  confinement_fence_by TEXT, confinement_no_fence TEXT, confinement_cpus_by TEXT,"
-    "  confinement_no_cpus TEXT, confinement_memory_by TEXT, confinement_no_memory TEXT);"
-
-    "CREATE TABLE node_gpu ("
-    "  node TEXT, position INTEGER, gpu_uuid TEXT, gpu_model TEXT, gpu_type TEXT,"
-    "  gpu_vendor TEXT, gpu_pci TEXT, gpu_file TEXT, gpu_major INTEGER, gpu_minor INTEGER,"
-    "  gpu_mem_mib INTEGER, gpu_cpus TEXT, gpu_links TEXT, gpu_switch_links INTEGER,"
-    "  gpu_problem TEXT, PRIMARY KEY (node, position));",
+    "  confinement_no_cpus TEXT, confinement_memory_by TEXT, confinement_no_memory TEXT);",
 };
 
 int migrations_check(struct store *store, int64_t *version, struct error *err)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/str.h"
+#include "proto/codec.h"
 
 struct buf row_pack_strings(const struct strv *strings)
 {
@@ -28,7 +29,7 @@ static void list_columns(const struct schema *schema, const char *prefix, struct
             AUTO_FREE char *nested = str_format("%s%s_", prefix, field->name);
 
             list_columns(field->schema, nested, columns);
-        } else if (field->type != FIELD_LIST) {
+        } else {
             strv_addf(columns, "%s%s", prefix, field->name);
         }
     }
@@ -79,6 +80,8 @@ static void bind_record(struct query *query, const struct schema *schema, const 
             bind_record(query, field->schema, value);
             break;
         case FIELD_LIST:
+            bytes.data = codec_field_to_text(field, value);
+            query_owned(query, bytes.data, strlen(bytes.data ?: ""), true);
             break;
         }
     }
@@ -163,6 +166,8 @@ static bool read_column(sqlite3_stmt *row, int column, const struct field *field
         return parse_ints(text, value);
     case FIELD_BITMAP:
         return bitmap_parse(value, text);
+    case FIELD_LIST:
+        return codec_field_from_text(field, text, value);
     default:
         *(char **)value = str_copy(text);
         return true;
@@ -176,8 +181,7 @@ static void read_record(struct query *query, int *column, const struct schema *s
 
         if (field->type == FIELD_RECORD)
             read_record(query, column, field->schema, value);
-        else if (field->type != FIELD_LIST &&
-                 !read_column(query->statement, (*column)++, field, value))
+        else if (!read_column(query->statement, (*column)++, field, value))
             query->status = SQLITE_CORRUPT;
     }
 }

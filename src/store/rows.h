@@ -1,6 +1,6 @@
 /*
  * Records as rows. Each field is a column, and a nested record's are named like `grant_cpus`.
- * Lists are left out: they have tables of their own.
+ * A list of records is one column of JSON.
  */
 #pragma once
 

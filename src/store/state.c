@@ -6,44 +6,12 @@
 #include "store/payloads.h"
 #include "store/rows.h"
 
-struct gpu_row {
-    char *node;
-    int64_t position;
-    struct gpu gpu;
-};
-RECORD(gpu_row);
-
-// clang-format off
-SCHEMA(gpu_row,
-    FIELD(gpu_row, node),
-    FIELD(gpu_row, position),
-    RECORD_FIELD(gpu_row, gpu, gpu));
-// clang-format on
-
 static int drop_node(struct store *store, const char *name, struct error *err)
 {
-    AUTO(query) node = query_new(store, "DELETE FROM node WHERE name = ?");
-    AUTO(query) gpus = query_new(store, "DELETE FROM node_gpu WHERE node = ?");
+    AUTO(query) query = query_new(store, "DELETE FROM node WHERE name = ?");
 
-    query_text(&node, name);
-    query_text(&gpus, name);
-    return query_run(&node, err) < 0 ? -1 : query_run(&gpus, err);
-}
-
-static int put_node(struct store *store, const struct node *node, struct error *err)
-{
-    const struct gpu_list *gpus = &node->survey.gpus;
-
-    if (drop_node(store, node->name, err) < 0 ||
-        row_put(store, "node", &node_schema, node, err) < 0)
-        return -1;
-    vec_each (gpu, gpus) {
-        struct gpu_row row = {node->name, gpu - gpus->items, *gpu};
-
-        if (row_put(store, "node_gpu", &gpu_row_schema, &row, err) < 0)
-            return -1;
-    }
-    return 0;
+    query_text(&query, name);
+    return query_run(&query, err);
 }
 
 static int write_changes(struct store *store, const struct changes *changes, struct error *err)
@@ -53,7 +21,7 @@ static int write_changes(struct store *store, const struct changes *changes, str
     vec_each (name, &changes->dropped_nodes)
         result = result ?: drop_node(store, *name, err);
     vec_each (node, &changes->nodes)
-        result = result ?: put_node(store, node, err);
+        result = result ?: row_put(store, "node", &node_schema, node, err);
     vec_each (job, &changes->jobs)
         result = result ?: row_put(store, "job", &job_schema, job, err);
     vec_each (step, &changes->steps)
@@ -70,21 +38,6 @@ int store_commit(struct store *store, const struct changes *changes, struct erro
     if (sql_run(store, "BEGIN IMMEDIATE", err) < 0)
         return -1;
     return sql_end_transaction(store, write_changes(store, changes, err), err);
-}
-
-static int load_gpus(struct store *store, struct node *node, struct error *err)
-{
-    AUTO(query)
-    query = row_select(store, &gpu_row_schema, "node_gpu WHERE node = ? ORDER BY position");
-
-    query_text(&query, node->name);
-    while (query_next(&query)) {
-        AUTO(gpu_row) row = {0};
-
-        row_read(&query, &gpu_row_schema, &row);
-        *vec_push(&node->survey.gpus) = TAKE(row.gpu);
-    }
-    return query_check(&query, err);
 }
 
 /* The core relies on this. */
@@ -122,9 +75,6 @@ int store_load(struct store *store, struct snapshot *snapshot, struct error *err
         row_read_all(&steps, &step_schema, &loaded.steps, err) < 0 ||
         check_grants(store, &loaded, err) < 0)
         return -1;
-    vec_each (node, &loaded.nodes)
-        if (load_gpus(store, node, err) < 0)
-            return -1;
     *snapshot = TAKE(loaded);
     return 0;
 }

@@ -2,15 +2,16 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <time.h>
 
 #include "base/str.h"
 #include "gpu/nvml_device.h"
 #include "gpu/pci.h"
+#include "os/clock.h"
 
 enum {
-    GPUS_MAX = 256,     /* each needs a minor number */
-    ANSWER_LIMIT_S = 6, /* leaves time to report the others before the probe's own deadline */
+    GPUS_MAX = 256,              /* each needs a minor number */
+    SILENCE_LIMIT_MS = 6 * 1000, /* short enough to report within the probe's own deadline */
+    POLL_MS = 2,
 };
 
 struct devices {
@@ -30,7 +31,11 @@ struct inquiry {
     unsigned index;
     struct nvml_device device;
     pthread_t thread;
-    bool threaded;
+    bool running;
+};
+
+struct inquiries {
+    VEC_OF(struct inquiry *);
 };
 
 static void *inquiry_run(void *argument)
@@ -46,23 +51,22 @@ static struct inquiry *inquiry_start(const struct nvml *nvml, unsigned index)
     struct inquiry *inquiry = mem_zeroed(sizeof *inquiry);
 
     *inquiry = (struct inquiry){*nvml, index};
-    inquiry->threaded = pthread_create(&inquiry->thread, NULL, inquiry_run, inquiry) == 0;
-    if (!inquiry->threaded)
+    inquiry->running = pthread_create(&inquiry->thread, NULL, inquiry_run, inquiry) == 0;
+    if (!inquiry->running)
         inquiry_run(inquiry);
     return inquiry;
 }
 
 /* Frees the inquiry, unless its thread is stuck and so keeps it. */
-static struct nvml_device inquiry_finish(struct inquiry *inquiry, const struct timespec *deadline)
+static struct nvml_device inquiry_finish(struct inquiry *inquiry)
 {
     struct nvml_device device = {0};
 
-    if (inquiry->threaded &&
-        pthread_clockjoin_np(inquiry->thread, NULL, CLOCK_MONOTONIC, deadline) != 0) {
+    if (inquiry->running) {
         device.gpu.problem =
             str_format("it did not answer within %d s\n"
                        "Look for an Xid in `dmesg`; it may need a reset or a reboot.",
-                       ANSWER_LIMIT_S);
+                       SILENCE_LIMIT_MS / 1000);
         return device;
     }
     device = inquiry->device;
@@ -70,18 +74,43 @@ static struct nvml_device inquiry_finish(struct inquiry *inquiry, const struct t
     return device;
 }
 
+static size_t count_running(const struct inquiries *inquiries)
+{
+    size_t count = 0;
+
+    vec_each (each, inquiries) {
+        struct inquiry *inquiry = *each;
+
+        inquiry->running = inquiry->running && pthread_tryjoin_np(inquiry->thread, NULL) != 0;
+        count += inquiry->running;
+    }
+    return count;
+}
+
+/* The driver may wake its GPUs one after another, so each answer gives the rest more time. */
+static void await_answers(const struct inquiries *inquiries)
+{
+    int64_t deadline_ms = 0;
+
+    for (size_t before = SIZE_MAX, left; (left = count_running(inquiries)); before = left) {
+        if (left < before)
+            deadline_ms = clock_steady_ms() + SILENCE_LIMIT_MS;
+        else if (clock_steady_ms() >= deadline_ms)
+            return;
+        clock_sleep(POLL_MS);
+    }
+}
+
 static struct devices read_devices(const struct nvml *nvml, unsigned count)
 {
-    VEC(struct inquiry *) inquiries = {0};
+    struct inquiries inquiries = {0};
     struct devices devices = {0};
-    struct timespec deadline;
 
-    clock_gettime(CLOCK_MONOTONIC, &deadline);
-    deadline.tv_sec += ANSWER_LIMIT_S;
     for (unsigned index = 0; index < count; index++)
         *vec_push(&inquiries) = inquiry_start(nvml, index);
+    await_answers(&inquiries);
     vec_each (inquiry, &inquiries)
-        *vec_push(&devices) = inquiry_finish(*inquiry, &deadline);
+        *vec_push(&devices) = inquiry_finish(*inquiry);
     vec_free(&inquiries);
     return devices;
 }

@@ -1,9 +1,21 @@
 """Pretend NVIDIA machines: input for the stand-ins, and device files that only a test can see."""
+import ctypes
 import re
+
+import pytest
 
 from harness import ROOT
 
 SAMPLES = ROOT / "tests/fakes/nvml/samples"
+
+
+def needs_no(library):
+    """A mark for a test of what happens without one of the driver's libraries."""
+    try:
+        installed = bool(ctypes.CDLL(library))
+    except OSError:
+        installed = False
+    return pytest.mark.skipif(installed, reason=f"{library} is installed")
 
 
 def gpu(number, **keys):

@@ -1,5 +1,4 @@
 """`berth gpus` and the probe, against the NVML stand-in."""
-import ctypes.util
 import json
 import os
 import shutil
@@ -12,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from harness import ROOT, is_alive, needs_root, until
-from nvidia import SAMPLES, gpu, minors_in, private_dev, uuid, write_scene
+from nvidia import SAMPLES, gpu, minors_in, needs_no, private_dev, uuid, write_scene
 
 # Two sockets of 20 cores. A core's threads are N and N + 40, as on Intel's servers.
 TWO_SOCKETS = {"HWLOC_SYNTHETIC": "pack:2 core:20 pu:2(indexes=2*40:1*2)"}
@@ -186,7 +185,7 @@ def test_a_library_that_finds_nothing_is_normal(stopped, line, cause, fix):
     assert text.startswith("No GPU found: ") and cause in text and survey["library"] in text
 
 
-@pytest.mark.skipif(ctypes.util.find_library("nvidia-ml") is not None, reason="NVML is installed")
+@needs_no("libnvidia-ml.so.1")
 def test_no_library_is_normal(stopped):
     survey = gpus(stopped, env={"LD_LIBRARY_PATH": None})
     problem = survey.pop("problem")

@@ -152,7 +152,10 @@ check_jobs() {
         fail "A private cluster starts" "$(cat up.out)"
         return
     fi
-    indent '  ' <up.out
+    # What follows the first paragraph is advice on using the cluster.
+    while IFS= read -r line && [ -n "$line" ]; do
+        printf '  %s\n' "$line"
+    done <up.out
     echo
     judge "A private cluster starts and runs a job" "$(briefly srun true 2>&1 || echo "srun failed")"
     no_cuda=$(obstacle_to_cuda)

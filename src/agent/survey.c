@@ -105,7 +105,7 @@ int survey_start(struct agent *agent, void (*changed)(struct agent *agent), stru
     struct survey *survey = agent->survey = mem_zeroed(sizeof *survey);
 
     *survey = (struct survey){agent, changed};
-    if ((survey->fd = spawn_probe(STDERR_FILENO, &survey->pid, err)) < 0)
+    if ((survey->fd = spawn_probe("full", false, STDERR_FILENO, &survey->pid, err)) < 0)
         return -1;
     uv_poll_init(&agent->loop.uv, &survey->poll, survey->fd);
     uv_timer_init(&agent->loop.uv, &survey->deadline);

@@ -70,7 +70,7 @@ char *spawn_own_dir(struct error *err)
     return file_parent(path);
 }
 
-int spawn_probe(int output_fd, pid_t *pid, struct error *err)
+int spawn_probe(const char *detect, bool watch, int output_fd, pid_t *pid, struct error *err)
 {
     AUTO_FREE char *dir = spawn_own_dir(err);
     int pair[2];
@@ -82,6 +82,9 @@ int spawn_probe(int output_fd, pid_t *pid, struct error *err)
 
     AUTO_CLOSE int ours = pair[0], theirs = pair[1];
     AUTO_FREE char *program = str_format("%s/berth-probe", dir);
-    *pid = spawn(&(struct spawn){(char *[]){program, NULL}, NULL, output_fd, theirs}, err);
+    AUTO_FREE char *sources = str_format("--detect=%s", detect);
+    char *argv[] = {program, sources, watch ? "--watch" : NULL, NULL};
+
+    *pid = spawn(&(struct spawn){argv, NULL, output_fd, theirs}, err);
     return *pid < 0 ? -1 : fd_take(&ours);
 }

@@ -30,6 +30,7 @@ char *spawn_own_dir(struct error *err);
 
 /*
  * Starts berth-probe. Returns the socket on which it sends MACHINE and then GPU_SURVEY, or -1.
+ * `detect` is a value of AutoDetect=. With `watch`, another GPU_SURVEY follows each change.
  * The probe can hang in a driver call for ever, even when killed: never block on reaping it.
  */
-int spawn_probe(int output_fd, pid_t *pid, struct error *err);
+int spawn_probe(const char *detect, bool watch, int output_fd, pid_t *pid, struct error *err);

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include "agent/confinement.h"
+#include "agent/simulated.h"
 #include "agent/steps.h"
 #include "agent/survey.h"
 #include "base/log.h"
@@ -33,6 +34,27 @@ static void say_hello(struct agent *agent)
     hello.steps = steps_report(agent->steps);
     agent_send(agent, MSG_HELLO, &hello);
     vec_free(&hello.steps);
+}
+
+static void on_survey_changed(void *owner)
+{
+    struct agent *agent = owner;
+    struct node *node = &agent->node;
+    const char *failure = survey_failure(agent->survey);
+
+    if (failure) {
+        log_error("%s", failure);
+        daemon_report(&agent->channel_fd, failure);
+        uv_stop(&agent->loop.uv);
+        return;
+    }
+    machine_done(&node->machine);
+    gpu_survey_done(&node->survey);
+    node->machine = machine_copy(survey_machine(agent->survey));
+    node->survey = gpu_survey_copy(survey_gpus(agent->survey));
+    node->surveying = !survey_is_complete(agent->survey);
+    simulated_add(&node->survey.gpus, agent->simulated_gpus, agent->layout.device_dir);
+    say_hello(agent);
 }
 
 static void on_connected(void *owner)
@@ -136,7 +158,8 @@ int agent_start(struct agent *agent, struct error *err)
     confinement_discover(agent->node.spool_id, &agent->cgroup, &agent->node.confinement);
     if (connect_controller(agent, err) < 0 || steps_start(agent, err) < 0)
         return -1;
-    return survey_start(agent, say_hello, err);
+    agent->survey = survey_new(&agent->loop.uv, spool, on_survey_changed, agent);
+    return survey_watch(agent->survey, AUTODETECT_FULL, err);
 }
 
 void agent_stop(struct agent *agent)

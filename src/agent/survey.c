@@ -1,132 +1,129 @@
 #include "agent/survey.h"
 
-#include <unistd.h>
-
-#include "agent/simulated.h"
-#include "base/log.h"
+#include "agent/probe_link.h"
 #include "base/str.h"
-#include "os/daemon.h"
-#include "os/spawn.h"
-#include "proto/frame.h"
 
 /* A late probe is still listened to: waking eight GPUs can take longer than this. */
 enum {
-    DEADLINE_MS = 10 * 1000
+    DEADLINE_MS = 5 * 1000
 };
 
 struct survey {
-    struct agent *agent;
-    void (*changed)(struct agent *agent);
-    pid_t pid; /* of the probe, while it has more to say */
-    int fd;
-    uv_poll_t poll;
+    void (*changed)(void *owner);
+    void *owner;
+    enum autodetect mode;
+    struct probe_link *probe;
     uv_timer_t deadline;
-    struct buf received;
-    bool presentable;
+    bool overdue;
+    bool answered;
+    struct machine machine;
+    struct gpu_survey gpus;
 };
-
-static void log_findings(const struct gpu_survey *found)
-{
-    if (found->problem)
-        log_info("%s", found->problem);
-    vec_each (gpu, &found->gpus)
-        log_info("GPU %td: %s, %s, %s", gpu - found->gpus.items, gpu->model ?: "unknown model",
-                 gpu->uuid ?: "unknown UUID", gpu->problem ?: gpu->file ?: "no device file");
-}
-
-static void present(struct survey *survey, struct gpu_survey found, bool final)
-{
-    struct agent *agent = survey->agent;
-
-    if (!agent->node.machine.cpus) {
-        log_error("the probe did not report this machine's CPUs");
-        daemon_report(&agent->channel_fd, "the probe did not report this machine's CPUs");
-        uv_stop(&agent->loop.uv);
-    }
-    simulated_add(&found.gpus, agent->simulated_gpus, agent->layout.device_dir);
-    log_findings(&found);
-    gpu_survey_done(&agent->node.survey);
-    agent->node.survey = found;
-    agent->node.surveying = !final;
-    survey->presentable = agent->node.machine.cpus > 0;
-    survey->changed(agent);
-}
 
 static void conclude(struct survey *survey, struct gpu_survey found)
 {
-    uv_poll_stop(&survey->poll);
+    probe_link_close(TAKE(survey->probe));
     uv_timer_stop(&survey->deadline);
-    survey->pid = 0;
-    present(survey, found, true);
+    gpu_survey_done(&survey->gpus);
+    survey->gpus = found;
+    survey->answered = true;
+    survey->changed(survey->owner);
 }
 
 static void on_deadline(uv_timer_t *timer)
 {
-    char *problem = str_format(
-        "the GPU driver has not answered in %d s; GPU jobs wait until it does", DEADLINE_MS / 1000);
+    struct survey *survey = timer->data;
 
-    present(timer->data, (struct gpu_survey){.problem = problem}, false);
+    str_set(&survey->gpus.problem, "the GPU driver has not answered; GPU jobs wait until it does");
+    survey->overdue = true;
+    survey->changed(survey->owner);
 }
 
-/* Returns whether more is to come. */
-static bool take_messages(struct survey *survey)
+static void on_message(void *owner, struct message *message)
 {
-    for (;;) {
-        AUTO(message) message = {0};
-        int taken = frame_take(&survey->received, &message, NULL);
+    struct survey *survey = owner;
 
-        if (taken <= 0)
-            return taken == 0;
-        if (message.type == MSG_MACHINE) {
-            machine_done(&survey->agent->node.machine);
-            survey->agent->node.machine = TAKE(*(struct machine *)message.body);
-        } else if (message.type == MSG_GPU_SURVEY) {
-            conclude(survey, TAKE(*(struct gpu_survey *)message.body));
-            return true;
-        }
+    if (message->type == MSG_MACHINE) {
+        machine_done(&survey->machine);
+        survey->machine = TAKE(*(struct machine *)message->body);
+    } else if (message->type == MSG_GPU_SURVEY) {
+        conclude(survey, TAKE(*(struct gpu_survey *)message->body));
     }
 }
 
-static void on_readable(uv_poll_t *poll, int status, int events)
+static void on_ended(void *owner)
 {
-    struct survey *survey = poll->data;
-    char chunk[1 << 16];
-    ssize_t length = TEMP_FAILURE_RETRY(read(survey->fd, chunk, sizeof chunk));
-
-    (void)status, (void)events;
-    buf_add(&survey->received, chunk, (size_t)MAX(length, 0));
-    if (length <= 0 || !take_messages(survey))
-        conclude(survey, (struct gpu_survey){
-                             .problem = str_copy("the probe died while it was looking for GPUs")});
+    conclude(owner, (struct gpu_survey){
+                        .problem = str_copy("the probe died while it was looking for GPUs")});
 }
 
-int survey_start(struct agent *agent, void (*changed)(struct agent *agent), struct error *err)
+struct survey *survey_new(uv_loop_t *loop, const char *spool_dir, void (*changed)(void *owner),
+                          void *owner)
 {
-    struct survey *survey = agent->survey = mem_zeroed(sizeof *survey);
+    struct survey *survey = mem_zeroed(sizeof *survey);
 
-    *survey = (struct survey){agent, changed};
-    if ((survey->fd = spawn_probe("full", false, STDERR_FILENO, &survey->pid, err)) < 0)
-        return -1;
-    uv_poll_init(&agent->loop.uv, &survey->poll, survey->fd);
-    uv_timer_init(&agent->loop.uv, &survey->deadline);
-    survey->poll.data = survey->deadline.data = survey;
-    uv_poll_start(&survey->poll, UV_READABLE, on_readable);
-    uv_timer_start(&survey->deadline, on_deadline, DEADLINE_MS, 0);
-    return 0;
+    (void)spool_dir;
+    *survey = (struct survey){changed, owner};
+    uv_timer_init(loop, &survey->deadline);
+    survey->deadline.data = survey;
+    return survey;
 }
 
 void survey_free(struct survey *survey)
 {
     if (!survey)
         return;
-    if (survey->pid > 0)
-        kill(survey->pid, SIGKILL);
-    fd_close_at(&survey->fd);
-    buf_done(&survey->received);
+    probe_link_close(survey->probe);
+    machine_done(&survey->machine);
+    gpu_survey_done(&survey->gpus);
     free(survey);
+}
+
+int survey_watch(struct survey *survey, enum autodetect mode, struct error *err)
+{
+    static const struct probe_handlers handlers = {on_message, on_ended};
+    struct probe_link *probe;
+
+    if (mode == survey->mode)
+        return 0;
+    if (!(probe = probe_link_open(survey->deadline.loop, mode, &handlers, survey, err)))
+        return -1;
+    probe_link_close(survey->probe);
+    survey->probe = probe;
+    survey->mode = mode;
+    survey->answered = survey->overdue = false;
+    uv_timer_start(&survey->deadline, on_deadline, DEADLINE_MS, 0);
+    return 0;
 }
 
 bool survey_is_presentable(const struct survey *survey)
 {
-    return survey && survey->presentable;
+    return survey->machine.cpus && (survey->answered || survey->overdue);
+}
+
+bool survey_is_complete(const struct survey *survey)
+{
+    return survey->answered;
+}
+
+const char *survey_failure(const struct survey *survey)
+{
+    bool failed = !survey->machine.cpus && (survey->answered || survey->overdue);
+
+    return failed ? "the probe did not report this machine's CPUs" : NULL;
+}
+
+const struct machine *survey_machine(const struct survey *survey)
+{
+    return &survey->machine;
+}
+
+const struct gpu_survey *survey_gpus(const struct survey *survey)
+{
+    return &survey->gpus;
+}
+
+void survey_resume_gpu(struct survey *survey, const char *uuid)
+{
+    (void)survey, (void)uuid;
 }

@@ -1,11 +1,9 @@
 #include "gpu/nvml_device.h"
 
-#include <errno.h>
 #include <limits.h>
-#include <sys/stat.h>
-#include <sys/sysmacros.h>
 
 #include "base/str.h"
+#include "gpu/device_file.h"
 #include "gpu/pci.h"
 
 enum {
@@ -55,33 +53,14 @@ static void read_memory(struct reader *reader, struct gpu *gpu)
         gpu->mem_mib = (int64_t)(memory.total >> 20);
 }
 
-/* Takes the GPU's device number from its file, since that is the number that a job will open. */
-static int examine_file(struct gpu *gpu, struct error *err)
-{
-    struct stat status;
-
-    if (stat(gpu->file, &status) < 0)
-        return error_sys(err, "cannot find its device file %s", gpu->file);
-    if (!S_ISCHR(status.st_mode))
-        return error_set(err, ENODEV, "%s is not a character device", gpu->file);
-    gpu->major = major(status.st_rdev);
-    gpu->minor = minor(status.st_rdev);
-    return 0;
-}
-
 static void read_file(struct reader *reader, struct gpu *gpu)
 {
     struct error *err = reader->problem.text ? NULL : &reader->problem;
     unsigned minor;
 
-    if (!succeeded(reader, reader->nvml->nvmlDeviceGetMinorNumber(reader->handle, &minor),
-                   "read its minor number"))
-        return;
-    gpu->file = str_format("/dev/nvidia%u", minor);
-    gpu->major = NVIDIA_MAJOR;
-    gpu->minor = minor;
-    if (examine_file(gpu, err) < 0)
-        error_hint(err, "Make it with `nvidia-modprobe -c %u`; in a container, pass it in.", minor);
+    if (succeeded(reader, reader->nvml->nvmlDeviceGetMinorNumber(reader->handle, &minor),
+                  "read its minor number"))
+        device_file_assign_nvidia("", minor, gpu, err);
 }
 
 static void read_cpus(const struct reader *reader, struct bitmap *cpus)

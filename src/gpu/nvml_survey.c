@@ -131,16 +131,6 @@ static void sort_by_address(struct devices *devices)
     }
 }
 
-static struct bitmap near_cpus(const struct nvml_device *device, const struct machine *machine)
-{
-    struct bitmap cpus = {0};
-
-    for (size_t cpu = 0; cpu < machine->os_cpus.count; cpu++)
-        if (bitmap_has(&device->os_cpus, (int)machine->os_cpus.items[cpu]))
-            bitmap_set(&cpus, (int)cpu);
-    return cpus;
-}
-
 static struct ints direct_links(const struct nvml_device *device, const struct devices *devices)
 {
     AUTO(ints) links = {0};
@@ -177,7 +167,7 @@ static int find_gpus(struct gpu_survey *survey, const struct machine *machine, s
     AUTO(devices) devices = read_devices(&nvml, MIN(count, GPUS_MAX));
     sort_by_address(&devices);
     vec_each (device, &devices) {
-        device->gpu.cpus = near_cpus(device, machine);
+        device->gpu.cpus = machine_cpus_from_os(machine, &device->os_cpus);
         device->gpu.links = direct_links(device, &devices);
         *vec_push(&survey->gpus) = gpu_copy(&device->gpu);
     }

@@ -60,6 +60,16 @@ struct bitmap machine_os_cpus(const struct machine *machine, const struct bitmap
     return os_cpus;
 }
 
+struct bitmap machine_cpus_from_os(const struct machine *machine, const struct bitmap *os_cpus)
+{
+    struct bitmap cpus = {0};
+
+    for (size_t cpu = 0; cpu < machine->os_cpus.count; cpu++)
+        if (bitmap_has(os_cpus, (int)machine->os_cpus.items[cpu]))
+            bitmap_set(&cpus, (int)cpu);
+    return cpus;
+}
+
 const char *gpu_vendor_name(enum gpu_vendor vendor)
 {
     return vendor_names[vendor];

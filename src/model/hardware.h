@@ -19,6 +19,8 @@ RECORD(machine);
 
 /* The same CPUs by the kernel's numbers. */
 struct bitmap machine_os_cpus(const struct machine *machine, const struct bitmap *cpus);
+/* The reverse, without those that are not the machine's. */
+struct bitmap machine_cpus_from_os(const struct machine *machine, const struct bitmap *os_cpus);
 
 enum {
     NVIDIA_MAJOR = 195,

@@ -62,6 +62,15 @@ def test_jobs_that_never_ran(cluster):
     assert rows(cluster, "State,Start", "-j", job) == [f"CANCELLED by {os.getuid()}|None"]
 
 
+def test_only_the_steps_of_a_cancelled_job_show_the_signal(cluster):
+    job = cluster.submit("--wrap", "echo >up; exec sleep 600")
+    cluster.await_file("up")
+    cluster.run("scancel", job)
+    cluster.await_state(job, "CANCELLED")
+    assert rows(cluster, "State,ExitCode", "-j", job) == [
+        f"CANCELLED by {os.getuid()}|0:0", "CANCELLED|0:15"]
+
+
 def test_a_failure_to_start_is_explained(cluster):
     job = cluster.submit("-o", "/dev/null/out", "--wrap", "true")
     cluster.await_state(job, "FAILED")

@@ -33,6 +33,15 @@ static char *state(const struct row *row)
     return str_copy(state_names[sacct_state_of(row->job)]);
 }
 
+/* Of a job that was stopped from outside, only the steps tell how their processes died. */
+static char *exit_code(const struct row *row)
+{
+    enum state ending = sacct_state_of(row->job);
+    bool stopped = ending == STATE_CANCELLED || ending == STATE_TIMEOUT;
+
+    return stopped && !row->step ? str_copy("0:0") : cell_exit_code(row);
+}
+
 static int64_t submit_ms(const struct row *row)
 {
     return row->step ? row->step->start_ms : row->job->submit_ms;
@@ -200,7 +209,7 @@ const struct column sacct_columns[] = {
     COLUMN("ElapsedRaw",           10, .number = cell_elapsed_s),
     COLUMN("Eligible",             19, .number = eligible_ms, AS_STAMP, "Unknown"),
     COLUMN("End",                  19, .number = cell_end_ms, AS_STAMP, "Unknown"),
-    COLUMN("ExitCode",              8, cell_exit_code),
+    COLUMN("ExitCode",              8, exit_code),
     COLUMN("Failure",             -40, cell_failure),
     COLUMN("GID",                   6, job_gid),
     COLUMN("Group",                 9, job_group),

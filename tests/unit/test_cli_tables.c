@@ -110,6 +110,16 @@ static void a_job_has_the_steps_of_its_current_attempt(void **state)
     assert_ptr_equal(rows.items[1].step, &view.page.steps.items[3]);
 }
 
+static void the_script_of_a_job_that_timed_out_was_cancelled(void **state)
+{
+    const struct column *column = column_by_name(sacct_columns, "State");
+    const struct job job = {.state = STATE_TIMEOUT};
+    const struct step script = {.key.id = STEP_BATCH, .state = STATE_TIMEOUT};
+
+    assert_text(column_text(column, &(struct row){.job = &job}), "TIMEOUT");
+    assert_text(column_text(column, &(struct row){.job = &job, &script}), "CANCELLED");
+}
+
 static void ids_select_jobs_or_steps(void **state)
 {
     static const char *const malformed[] = {"x",  "0",   "-1",    "1.",
@@ -151,6 +161,7 @@ int main(void)
         cmocka_unit_test(no_two_columns_share_a_name_or_a_letter),
         cmocka_unit_test(rows_sort_by_value_and_ties_stay),
         cmocka_unit_test(a_job_has_the_steps_of_its_current_attempt),
+        cmocka_unit_test(the_script_of_a_job_that_timed_out_was_cancelled),
         cmocka_unit_test(ids_select_jobs_or_steps),
         cmocka_unit_test(every_state_can_be_asked_for),
     };

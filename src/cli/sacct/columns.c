@@ -26,6 +26,9 @@ static char *decimal(int64_t number)
 
 static char *state(const struct row *row)
 {
+    /* In Slurm it is the job that times out, and that cancels its script. */
+    if (row->step && row->step->key.id == STEP_BATCH && row->step->state == STATE_TIMEOUT)
+        return str_copy(state_names[STATE_CANCELLED]);
     if (row->step)
         return str_copy(state_names[row->step->state]);
     if (sacct_state_of(row->job) == STATE_CANCELLED)

@@ -94,10 +94,12 @@ def test_users(cluster):
 
 
 def test_steps(cluster):
-    job = cluster.submit("--wrap", f"srun true; srun -J second sh -c 'echo >up; {gate('go')}'")
+    job = cluster.submit("--wrap", f"srun true; srun -J second -t5 sh -c 'echo >up; {gate('go')}'")
     cluster.await_file("up")
-    assert cluster.out("squeue", "-s", "-o", "%i %j %N").split("\n") == [
-        "STEPID NAME NODELIST", f"{job}.1 second node1", f"{job}.batch batch node1"]
+    assert cluster.out("squeue", "-s", "-o", "%i %j %N %l").split("\n") == [
+        "STEPID NAME NODELIST TIME_LIMIT",
+        f"{job}.1 second node1 5:00",
+        f"{job}.batch batch node1 UNLIMITED"]
     assert cluster.out("squeue", "-h", "-s", f"{job}.1", "-o", "%i") == f"{job}.1"
     (cluster.work / "go").touch()
     until(lambda: not cluster.out("squeue", "-hs"))

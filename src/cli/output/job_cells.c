@@ -261,7 +261,7 @@ int64_t cell_expected_end_ms(const struct row *row)
 
 int64_t cell_time_limit_s(const struct row *row)
 {
-    int64_t minutes = row->job->spec.time_limit_min;
+    int64_t minutes = row->step ? row->step->spec.time_limit_min : row->job->spec.time_limit_min;
 
     return minutes ? minutes * 60 : SECONDS_UNLIMITED;
 }

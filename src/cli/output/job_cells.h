@@ -16,6 +16,7 @@ int64_t cell_tasks(const struct row *row);
 int64_t cell_start_ms(const struct row *row);
 int64_t cell_end_ms(const struct row *row);
 int64_t cell_elapsed_s(const struct row *row);
+int64_t cell_time_limit_s(const struct row *row);
 
 /* These are always the job's. */
 char *cell_state(const struct row *row);
@@ -48,4 +49,3 @@ int64_t cell_min_mem_mib(const struct row *row); /* per node or per CPU, as it w
 int64_t cell_submit_ms(const struct row *row);
 int64_t cell_eligible_ms(const struct row *row);
 int64_t cell_expected_end_ms(const struct row *row); /* while it runs, the end of its time limit */
-int64_t cell_time_limit_s(const struct row *row);

@@ -205,7 +205,7 @@ const struct column squeue_step_columns[] = {
     {"StepID",        'i', "STEPID",        cell_id, step_rank},
     {"StepName",      'j', "NAME",          cell_name},
     {"StepState",     0,   "STATE",         step_state},
-    {"TimeLimit",     'l', "TIME_LIMIT",    .unset = "UNLIMITED"},
+    {"TimeLimit",     'l', "TIME_LIMIT",    .number = cell_time_limit_s, AS_SPAN},
     {"TimeUsed",      'M', "TIME",          .number = cell_elapsed_s, AS_SPAN},
     {"tres-per-node", 'b', "TRES_PER_JOB",  cell_tres_per_node, .unset = "(null)"},
     {"tres-per-step", 0,   "TRES_PER_STEP", cell_tres_per_job, .unset = "(null)"},

@@ -32,7 +32,7 @@ static void plan_attributes(posix_spawnattr_t *attributes)
     posix_spawnattr_init(attributes);
     sigemptyset(&signals);
     posix_spawnattr_setsigmask(attributes, &signals);
-    sigfillset(&signals);
+    memset(&signals, 0xff, sizeof signals); /* sigfillset() would leave two of glibc's ignored */
     posix_spawnattr_setsigdefault(attributes, &signals);
     posix_spawnattr_setflags(attributes,
                              POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);

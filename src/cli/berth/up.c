@@ -117,16 +117,23 @@ static int ensure(const struct up *up, const char *name,
     return *started < 0 ? -1 : 0;
 }
 
-static bool find_ready_node(const struct up *up, struct cluster_status *cluster, struct node *node)
+static bool ask_controller(const struct up *up, struct cluster_status *cluster)
 {
     AUTO(client) client = client_open(up->place.layout.run_dir);
     AUTO(error) ignored = {0};
 
-    client_call(&client, MSG_LIST_NODES, NULL, MSG_CLUSTER, cluster, &ignored);
-    vec_each (status, &cluster->nodes)
-        if (!status->down_reason)
+    return client_call(&client, MSG_LIST_NODES, NULL, MSG_CLUSTER, cluster, &ignored) == 0;
+}
+
+static bool take_ready_node(struct cluster_status *cluster, struct node *node)
+{
+    vec_each (status, &cluster->nodes) {
+        if (!status->down_reason) {
             *node = TAKE(status->node);
-    return node->name != NULL;
+            return true;
+        }
+    }
+    return false;
 }
 
 /* It goes round again because a daemon that was just killed can still seem to be running. */
@@ -134,14 +141,18 @@ static int bring_up(struct up *up, struct node *node, struct error *err)
 {
     int64_t deadline_ms = 0;
 
-    for (;; clock_sleep(10)) {
+    for (;; clock_sleep(2)) {
         AUTO(cluster_status) cluster = {0};
+        pid_t agent_before = up->agent; /* an answer from before it started is not about it */
 
-        if (ensure(up, "controller", controller_command, &up->controller, err) < 0 ||
-            ensure(up, "agent", agent_command, &up->agent, err) < 0)
+        if (ensure(up, "controller", controller_command, &up->controller, err) < 0)
             return -1;
-        if (find_ready_node(up, &cluster, node))
-            return 0;
+        if (ask_controller(up, &cluster)) {
+            if (ensure(up, "agent", agent_command, &up->agent, err) < 0)
+                return -1;
+            if (up->agent == agent_before && take_ready_node(&cluster, node))
+                return 0;
+        }
         deadline_ms = deadline_ms ?: clock_steady_ms() + REGISTER_TIMEOUT_MS;
         if (clock_until(deadline_ms) == 0)
             return error_set(err, ETIMEDOUT, "the node is not ready after %d s; see the logs in %s",

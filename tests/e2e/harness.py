@@ -1,6 +1,7 @@
 """Private clusters of the real programs, and ways to wait for them."""
 import os
 import pwd
+import shutil
 import signal
 import subprocess
 import time
@@ -14,6 +15,7 @@ TIMEOUT = 60
 FINAL = {"COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "OUT_OF_MEMORY", "NODE_FAIL"}
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+needs_two_cpus = pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")
 
 
 def until(condition, timeout=TIMEOUT):
@@ -48,6 +50,7 @@ class Cluster:
         self.work.chmod(0o1777)
         self.owner = None
         self.up_options = ()
+        self.up_prefix = ()  # a command that `berth up` runs under, and so the daemons and jobs
         self.env = {
             "PATH": f"{bin_dir}:/usr/bin:/bin:/usr/sbin:/sbin",
             "SLURM_CONF": str(self.dir / "slurm.conf"),
@@ -58,9 +61,16 @@ class Cluster:
             **{k: v for k, v in os.environ.items() if k.endswith("SAN_OPTIONS")},
         }
 
+    def use_as(self, owner):
+        """Make it this user's personal cluster. Commands then run as them by default."""
+        self.owner = owner
+        if owner:
+            self.dir.mkdir()
+            shutil.chown(self.dir, owner)
+
     def start(self, *argv, user=None, env=None, **options):
         """Start a command, with pipes for its output."""
-        if user:
+        if user := user or self.owner:
             account = pwd.getpwnam(user)
             options.update(user=account.pw_uid, group=account.pw_gid, extra_groups=[])
         defaults = dict(cwd=self.work, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
@@ -88,11 +98,11 @@ class Cluster:
     def up(self, *options):
         """Start the daemons that are not running; with no options, as they were last started."""
         self.up_options = options or self.up_options
-        return self.run("berth", "up", "--detach", "--dir", self.dir, "--node", "node1",
-                        *self.up_options, user=self.owner)
+        return self.run(*self.up_prefix, "berth", "up", "--detach", "--dir", self.dir,
+                        "--node", "node1", *self.up_options)
 
     def down(self):
-        return self.run("berth", "down", "--dir", self.dir, user=self.owner)
+        return self.run("berth", "down", "--dir", self.dir)
 
     def pid(self, daemon):
         return int((self.dir / f"{daemon}.pid").read_text())
@@ -131,9 +141,9 @@ class Cluster:
             return ""
         try:
             self.up()
-            if jobs := self.out("squeue", "-h", "-o", "%i", user=self.owner).split():
-                self.run("scancel", "--signal=KILL", *jobs, user=self.owner, status=None)
-            until(lambda: not self.out("squeue", "-h", user=self.owner))
+            if jobs := self.out("squeue", "-h", "-o", "%i").split():
+                self.run("scancel", "--signal=KILL", *jobs, status=None)
+            until(lambda: not self.out("squeue", "-h"))
         finally:
             self.down()
         return "".join(log.read_text(errors="replace") for log in (self.dir / "log").iterdir())

@@ -1,0 +1,222 @@
+"""What was acknowledged is never lost, and a running job outlives every daemon."""
+import json
+import os
+import signal
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from harness import gate, is_alive, needs_root, until
+
+DAEMONS = "controller", "agent"
+
+
+def history(cluster, fields, *options):
+    return cluster.out("sacct", "-nPX", "-o", fields, *options).splitlines()
+
+
+def start_gated(cluster, then, *options):
+    """A running job that waits for the file `go`. Returns its id and its supervisor's pid."""
+    job = cluster.submit(*options, "--wrap", f"echo $PPID >supervisor; {gate('go')}; {then}")
+    return job, int(cluster.await_file("supervisor"))
+
+
+def finish_gated(cluster, supervisor):
+    (cluster.work / "go").touch()
+    until(lambda: not is_alive(supervisor))
+
+
+def test_kill_9_straight_after_200_submissions(cluster):
+    running, supervisor = start_gated(cluster, "exit 42", "--gpus=2")
+    ids = cluster.out("sh", "-c", "for i in $(seq 200); do sbatch --parsable --gpus=1 -o /dev/null"
+                      " --wrap 'echo $SLURM_JOB_ID >>ran'; done; kill -9 $0 $1",
+                      *map(cluster.pid, DAEMONS)).split()
+    finish_gated(cluster, supervisor)
+    cluster.up()
+
+    assert len(set(ids)) == 200
+    assert cluster.submit("-H", "--wrap", "true") == int(ids[-1]) + 1
+    assert history(cluster, "State,ExitCode", "-j", running) == ["FAILED|42:0"]
+    until(lambda: history(cluster, "State", "-j", ",".join(ids)) == ["COMPLETED"] * 200)
+    assert sorted(cluster.await_file("ran").split()) == sorted(ids)
+
+
+def test_every_job_runs_exactly_once_while_daemons_are_killed_under_load(cluster):
+    def submit(_):
+        result = cluster.run("sbatch", "--parsable", "--gpus=1", "-o", "/dev/null", "--wrap",
+                             "echo $SLURM_JOB_ID >>ran", status=None)
+        return result.stdout.strip()
+
+    with ThreadPoolExecutor(3) as pool:
+        futures = []
+        for victims in 4 * [["agent"], ["controller"], DAEMONS]:
+            futures += [pool.submit(submit, n) for n in range(12)]
+            futures[-8].result()
+            cluster.crash(*victims)
+            cluster.up()
+        acknowledged = [future.result() for future in futures if future.result()]
+
+    until(lambda: not cluster.out("squeue", "-h"))
+    assert len(acknowledged) >= 48
+    assert sorted(cluster.await_file("ran").split()) == sorted(acknowledged)
+    assert set(history(cluster, "State")) == {"COMPLETED"}
+
+
+@pytest.mark.parametrize("victim", DAEMONS)
+def test_a_running_job_keeps_its_gpus_and_can_be_cancelled_after_a_crash(cluster, victim):
+    job, _ = start_gated(cluster, "true", "--gpus=2")
+    cluster.crash(victim)
+    cluster.up()
+    waiter = cluster.submit("--gpus=1", "--wrap", "true")
+    assert cluster.show(waiter, "%T %r") == "PENDING Resources"
+    cluster.run("scancel", job)
+    cluster.await_state(job, "CANCELLED")
+    cluster.await_state(waiter, "COMPLETED")
+
+
+def test_what_is_asked_while_the_agent_is_away_happens_when_it_returns(cluster):
+    job, _ = start_gated(cluster, "true")
+    cluster.crash("agent")
+    until(lambda: cluster.out("sinfo", "-h", "-o", "%t") == "down*")
+    waiter = cluster.submit("--wrap", "true")
+    cluster.run("scancel", job)
+    assert (cluster.show(job, "%T"), cluster.show(waiter, "%T")) == ("COMPLETING", "PENDING")
+    cluster.up()
+    cluster.await_state(job, "CANCELLED")
+    cluster.await_state(waiter, "COMPLETED")
+
+
+def test_sacct_after_a_restart(cluster):
+    cluster.batch("-J", "kept", "--gpus=1", "--wrap", "srun true; srun sh -c 'exit 3'; exit 4",
+                  state="FAILED")
+    fields = "JobID,JobName,State,ExitCode,AllocTRES,Start,End"
+    before = cluster.out("sacct", "-nP", "-o", fields)
+    cluster.down()
+    cluster.up()
+    assert cluster.out("sacct", "-nP", "-o", fields) == before
+    assert [row.split("|")[:4] for row in before.splitlines()] == [
+        ["1", "kept", "FAILED", "4:0"], ["1.batch", "batch", "FAILED", "4:0"],
+        ["1.0", "true", "COMPLETED", "0:0"], ["1.1", "sh", "FAILED", "3:0"]]
+
+
+def test_a_script_and_environment_that_are_not_utf8_survive_a_restart(cluster):
+    odd = os.fsdecode(b"caf\xe9\xff")
+    job = cluster.submit("-H", "-o", "out", "--wrap", f"echo {odd} $ODD", env={"ODD": odd})
+    cluster.crash(*DAEMONS)
+    cluster.up()
+    cluster.run("scontrol", "release", job)
+    cluster.await_state(job, "COMPLETED")
+    assert (cluster.work / "out").read_bytes() == b"caf\xe9\xff caf\xe9\xff\n"
+
+
+def test_srun_and_sbatch_wait_carry_on_through_a_restart(cluster):
+    running = cluster.start("srun", "--gpus=2", "sh", "-c", f"echo up; {gate('go')}; exit 5")
+    assert running.stdout.readline() == "up\n"
+    waiting = cluster.start("srun", "--gpus=1", "echo", "later")
+    assert "queued" in waiting.stderr.readline()
+    batch = cluster.start("sbatch", "-W", "--gpus=1", "--wrap", "exit 6")
+    assert "Submitted" in batch.stdout.readline()
+    cluster.crash(*DAEMONS)
+    (cluster.work / "go").touch()
+    assert running.wait(60) == 5
+    cluster.up()
+    assert waiting.communicate(timeout=60)[0] == "later\n"
+    assert batch.wait(60) == 6
+
+
+@needs_root
+def test_a_killed_supervisor_leaves_no_process_and_frees_the_gpus(cluster):
+    job = cluster.submit("--gpus=2", "--wrap",
+                         f"setsid sleep 999 & echo $PPID $! >pids; {gate('never')}")
+    supervisor, daemon = map(int, cluster.await_file("pids").split())
+    os.kill(supervisor, signal.SIGKILL)
+    cluster.await_state(job, "FAILED")
+    assert not is_alive(daemon)
+    assert history(cluster, "Failure", "-j", job) == ["its supervisor was killed"]
+    cluster.batch("--gpus=2", "--wrap", "true")
+
+
+@pytest.mark.parametrize("options, state, restarts", [((), "COMPLETED", "1"),
+                                                      (("--no-requeue",), "NODE_FAIL", "0")])
+def test_a_job_is_requeued_when_its_machine_shuts_down(cluster, options, state, restarts):
+    job = cluster.submit(*options, "--wrap", '[ "$SLURM_RESTART_COUNT" ] && exit; '
+                         f"echo $PPID >supervisor; {gate('never')}")
+    os.kill(int(cluster.await_file("supervisor")), signal.SIGTERM)
+    cluster.await_state(job, state)
+    assert history(cluster, "Restarts", "-j", job) == [restarts]
+
+
+def test_a_job_is_requeued_when_the_power_was_cut(cluster):
+    job, supervisor = start_gated(cluster, "echo attempt ${SLURM_RESTART_COUNT-0}")
+    cluster.crash(*DAEMONS)
+    finish_gated(cluster, supervisor)
+    step = cluster.dir / f"spool/{job}.0.batch"
+    for name in "end.json", "plan.json":  # neither had reached the disk
+        (step / name).write_text("")
+    cluster.up()
+    cluster.await_state(job, "COMPLETED")
+    assert cluster.await_file(f"slurm-{job}.out") == "attempt 1\n"
+
+
+def test_jobs_of_a_database_that_is_gone_are_ended_before_their_gpus_are_reused(cluster):
+    _, supervisor = start_gated(cluster, "true", "--gpus=2")
+    cluster.down()
+    for path in (cluster.dir / "state").iterdir():
+        path.unlink()
+    cluster.up()
+    assert not is_alive(supervisor)
+    assert cluster.batch("--gpus=2", "--wrap", "echo new") == "new\n"
+
+
+def test_a_renamed_node_keeps_its_jobs(cluster):
+    job, _ = start_gated(cluster, "true")
+    cluster.down()
+    cluster.up("--node", "renamed")
+    assert cluster.out("sinfo", "-hN", "-o", "%N") == "renamed"
+    (cluster.work / "go").touch()
+    cluster.await_state(job, "COMPLETED")
+
+
+def refused_start(cluster, path: Path):
+    """Start on a file that has been tampered with, and return the complaint."""
+    tampered = path.read_bytes()
+    result = cluster.run("berth", "up", "--detach", "--dir", cluster.dir, status=1)
+    assert path.read_bytes() == tampered
+    cluster.down()
+    return result.stderr
+
+
+def test_a_newer_or_damaged_database_is_refused_and_left_alone(cluster):
+    cluster.down()
+    path = cluster.dir / "state/berth.db"
+    good = path.read_bytes()
+    with closing(sqlite3.connect(path)) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (1,)
+        db.execute("PRAGMA user_version = 99")
+    assert "has schema version 99" in refused_start(cluster, path)
+    path.write_bytes(b"not a database" * 100)
+    assert "Restore it from a backup" in refused_start(cluster, path)
+    path.write_bytes(good)
+
+
+def test_a_newer_spool_is_refused_and_left_alone(cluster):
+    cluster.down()
+    path = cluster.dir / "spool/format.json"
+    good = json.loads(path.read_text())
+    assert good["version"] == 1
+    path.write_text(json.dumps({**good, "version": 99}))
+    assert "has spool version 99" in refused_start(cluster, path)
+    path.write_text(json.dumps(good))
+
+
+def test_nothing_is_acknowledged_or_launched_before_it_is_committed(cluster):
+    with closing(sqlite3.connect(cluster.dir / "state/berth.db", isolation_level=None)) as db:
+        db.execute("BEGIN IMMEDIATE")
+        sbatch = cluster.start("sbatch", "--wrap", "echo >ran")
+        until(lambda: "cannot commit" in (cluster.dir / "log/controller.log").read_text())
+        assert sbatch.poll() is None and not (cluster.work / "ran").exists()
+    assert sbatch.communicate(timeout=60)[0] == "Submitted batch job 1\n"
+    cluster.await_file("ran")

@@ -12,6 +12,15 @@ void *vec_push_sized(struct vec *vec, size_t item_size)
     return memset(vec->items + item_size * vec->count++, 0, item_size * 2);
 }
 
+void *vec_insert_sized(struct vec *vec, size_t index, size_t item_size)
+{
+    assert(index <= vec->count);
+
+    char *end = vec_push_sized(vec, item_size), *item = vec->items + index * item_size;
+    memmove(item + item_size, item, (size_t)(end - item));
+    return memset(item, 0, item_size);
+}
+
 void vec_remove_sized(struct vec *vec, size_t index, size_t item_size)
 {
     assert(index < vec->count);

@@ -19,6 +19,9 @@ struct vec {
 
 /* Appends a zeroed item and gives its address. One more zeroed item always follows the last. */
 #define vec_push(v) ((__typeof__((v)->items))vec_push_sized((struct vec *)(v), VEC_ITEM_SIZE(v)))
+/* Makes room for a zeroed item at `index`, which may be the count, and gives its address. */
+#define vec_insert(v, index) \
+    ((__typeof__((v)->items))vec_insert_sized((struct vec *)(v), index, VEC_ITEM_SIZE(v)))
 /* Removes the item at `index`, keeping the order of the rest. */
 #define vec_remove(v, index) vec_remove_sized((struct vec *)(v), index, VEC_ITEM_SIZE(v))
 /* Frees the array, but nothing that its items point to. */
@@ -30,6 +33,8 @@ struct vec {
 #define VEC_ITEM_SIZE(v) sizeof(__typeof__(*(v)->items))
 
 void *vec_push_sized(struct vec *vec, size_t item_size) __attribute__((returns_nonnull));
+void *vec_insert_sized(struct vec *vec, size_t index, size_t item_size)
+    __attribute__((returns_nonnull));
 void vec_remove_sized(struct vec *vec, size_t index, size_t item_size);
 
 struct ints {

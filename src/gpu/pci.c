@@ -19,3 +19,8 @@ int pci_compare(const char *a, const char *b)
     /* Only the domain varies in width. */
     return (int)strlen(a) - (int)strlen(b) ?: strcmp(a, b);
 }
+
+char *pci_identity(const char *pci)
+{
+    return str_format("PCI-%s", pci);
+}

@@ -7,3 +7,5 @@
 char *pci_normalise(const char *text);
 /* Orders two addresses in our form as the bus does. */
 int pci_compare(const char *a, const char *b);
+/* What stands for the UUID of a GPU that tells none. */
+char *pci_identity(const char *pci);

@@ -1,28 +1,46 @@
 #include "cli/probe.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-#include "os/clock.h"
 #include "os/file.h"
 #include "os/spawn.h"
 #include "proto/frame.h"
 
 enum {
-    PROBE_LIMIT_MS = 10 * 1000,
-    OUTPUT_MAX_BYTES = 1 << 20,
+    OUTPUT_MAX_BYTES = 1 << 20
 };
 
-static int explain_hang(struct error *err)
+int probe_start(struct probe *probe, enum autodetect detect, bool watch, struct error *err)
+{
+    /* Not our own output: vendors' libraries print, and a stuck probe would hold a pipe open. */
+    AUTO_CLOSE int output_fd = memfd_create("probe-output", MFD_CLOEXEC);
+    pid_t pid;
+    int fd = spawn_probe(autodetect_names[detect], watch, output_fd, &pid, err);
+
+    if (fd < 0)
+        return error_hint(err, "berth-probe belongs in the same folder as berth.");
+    *probe = (struct probe){pid, fd, fd_take(&output_fd)};
+    return 0;
+}
+
+bool probe_has_news(const struct probe *probe, int timeout_ms)
+{
+    return poll(&(struct pollfd){.fd = probe->fd, .events = POLLIN}, 1, timeout_ms) > 0;
+}
+
+static int explain_hang(int timeout_ms, struct error *err)
 {
     return error_set(
         err, ETIMEDOUT,
-        "the probe did not answer within %d s, and was killed\n"
+        "the probe did not answer within %.0f s, and was killed\n"
         "The GPU driver is stuck or still starting. See whether `nvidia-smi` answers,\n"
         "and look for NVRM lines in `dmesg`.",
-        PROBE_LIMIT_MS / 1000);
+        timeout_ms / 1000.0);
 }
 
 static int explain_crash(int output_fd, struct error *err)
@@ -36,22 +54,47 @@ static int explain_crash(int output_fd, struct error *err)
                                    : "The driver's library may have crashed it; try `nvidia-smi`.");
 }
 
+static int receive(const struct probe *probe, enum message_type type, void *body, int timeout_ms,
+                   struct error *err)
+{
+    record_done(message_schema(type), body);
+    if (frame_expect(probe->fd, type, body, timeout_ms, err) == 0)
+        return 0;
+    if (err->code == ECONNRESET)
+        return explain_crash(probe->output_fd, err);
+    return err->code == ETIMEDOUT ? explain_hang(timeout_ms, err) : -1;
+}
+
+int probe_read_machine(const struct probe *probe, struct machine *machine, int timeout_ms,
+                       struct error *err)
+{
+    return receive(probe, MSG_MACHINE, machine, timeout_ms, err);
+}
+
+int probe_read_survey(const struct probe *probe, struct gpu_survey *survey, int timeout_ms,
+                      struct error *err)
+{
+    return receive(probe, MSG_GPU_SURVEY, survey, timeout_ms, err);
+}
+
+void probe_done(struct probe *probe)
+{
+    if (!probe->pid)
+        return;
+    kill(probe->pid, SIGKILL);
+    waitpid(probe->pid, NULL, WNOHANG);
+    fd_close_at(&probe->fd);
+    fd_close_at(&probe->output_fd);
+    *probe = (struct probe){0};
+}
+
 int probe_ask(enum autodetect detect, struct machine *machine, struct gpu_survey *survey,
               struct error *err)
 {
-    int64_t deadline_ms = clock_steady_ms() + PROBE_LIMIT_MS;
-    /* Not our own output: vendors' libraries print, and a stuck probe would hold a pipe open. */
-    AUTO_CLOSE int output_fd = memfd_create("probe-output", MFD_CLOEXEC);
-    pid_t pid;
-    AUTO_CLOSE int fd = spawn_probe(autodetect_names[detect], false, output_fd, &pid, err);
+    AUTO(probe) probe = {0};
 
-    if (fd < 0)
-        return error_hint(err, "berth-probe belongs in the same folder as berth.");
-    if (frame_expect(fd, MSG_MACHINE, machine, clock_until(deadline_ms), err) == 0 &&
-        frame_expect(fd, MSG_GPU_SURVEY, survey, clock_until(deadline_ms), err) == 0)
-        return 0;
-    if (err->code == ECONNRESET)
-        return explain_crash(output_fd, err);
-    kill(pid, SIGKILL);
-    return err->code == ETIMEDOUT ? explain_hang(err) : -1;
+    if (probe_start(&probe, detect, false, err) < 0 ||
+        probe_read_machine(&probe, machine, PROBE_LIMIT_MS, err) < 0)
+        return -1;
+    return probe_read_survey(&probe, survey, PROBE_LIMIT_MS, err);
 }

@@ -124,11 +124,11 @@ static size_t count_without_address(const struct gpu_list *gpus)
 /* Both lists are in PCI order. */
 static void give_addresses(struct gpu_list *gpus, const struct gpu_list *missing)
 {
-    const struct gpu *next = missing->items;
+    size_t next = 0;
 
     vec_each (gpu, gpus)
-        if (lacks_address(gpu))
-            gpu->pci = str_copy(next++->pci);
+        if (lacks_address(gpu) && next < missing->count)
+            gpu->pci = str_copy(missing->items[next++].pci);
 }
 
 static void insert_in_order(struct gpu_list *gpus, const struct gpu *gpu)

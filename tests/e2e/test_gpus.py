@@ -75,10 +75,13 @@ def test_the_json_has_everything_about_a_gpu(stopped):
         "name": "Tesla V100-SXM2-32GB",
         "type": "tesla_v100-sxm2-32gb",
         "vendor": "nvidia",
+        "architecture": None,
+        "mig_profile": None,
         "pci": "0000:85:00.0",
         "file": "/dev/nvidia6",
         "major": 195,
         "minor": 6,
+        "more_files": [],
         "memory_mib": 32768,
         "cpus": [*range(20, 40), *range(60, 80)],
         "links": [{"gpu": 0, "count": 2}, {"gpu": 5, "count": 1}, {"gpu": 6, "count": 1},
@@ -98,10 +101,13 @@ GPU  TYPE      MEMORY     UUID
 1    tesla_t4  15360 MiB  {uuid(1)}
 2!   -         -          -
 
-GPU  PCI           FILE          NEAR CPUS   NVLINKS
+GPU  PCI           FILE          NEAR CPUS   LINKS
 0    0000:01:00.0  /dev/nvidia1  0-19,40-59  gpu1*2 switch*1
 1    0000:02:00.0  /dev/nvidia0  -           gpu0*2
 2!   -             -             -           -
+
+GPU  VENDOR  ARCHITECTURE  MIG PROFILE
+0-2  nvidia  -             -
 
 GPU 2 is unusable: cannot reach it: GPU is lost (NVML error 15)
   It has fallen off the bus. Look for an Xid in `dmesg`, and reboot.

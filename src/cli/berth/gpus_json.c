@@ -48,6 +48,15 @@ static json_t *links_of(const struct gpu *gpu)
     return array;
 }
 
+static json_t *more_files_of(const struct gpu *gpu)
+{
+    json_t *array = json_array();
+
+    vec_each (file, &gpu->more_files)
+        json_array_append_new(array, text_or_null(file->path));
+    return array;
+}
+
 static json_t *gpu_to_json(const struct gpu *gpu, ptrdiff_t index, const struct machine *machine)
 {
     json_t *json = json_object();
@@ -57,10 +66,13 @@ static json_t *gpu_to_json(const struct gpu *gpu, ptrdiff_t index, const struct 
     json_object_set_new(json, "name", text_or_null(gpu->model));
     json_object_set_new(json, "type", text_or_null(gpu->type));
     json_object_set_new(json, "vendor", json_string(gpu_vendor_name(gpu->vendor)));
+    json_object_set_new(json, "architecture", text_or_null(gpu->architecture));
+    json_object_set_new(json, "mig_profile", text_or_null(gpu->mig_profile));
     json_object_set_new(json, "pci", text_or_null(gpu->pci));
     json_object_set_new(json, "file", text_or_null(gpu->file));
     json_object_set_new(json, "major", number_or_null(gpu->major, gpu->file));
     json_object_set_new(json, "minor", number_or_null(gpu->minor, gpu->file));
+    json_object_set_new(json, "more_files", more_files_of(gpu));
     json_object_set_new(json, "memory_mib", number_or_null(gpu->mem_mib, gpu->mem_mib));
     json_object_set_new(json, "cpus", cpus_of(gpu, machine));
     json_object_set_new(json, "links", links_of(gpu));

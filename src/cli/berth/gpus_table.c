@@ -17,6 +17,9 @@ enum column {
     COLUMN_FILE,
     COLUMN_CPUS,
     COLUMN_LINKS,
+    COLUMN_VENDOR,
+    COLUMN_ARCHITECTURE,
+    COLUMN_MIG,
     COLUMN_COUNT,
 };
 
@@ -39,8 +42,9 @@ static void grid_done(struct grid *grid)
 
 static struct grid_row heading(void)
 {
-    static const char *const titles[COLUMN_COUNT] = {"GPU", "TYPE", "MEMORY",    "UUID",
-                                                     "PCI", "FILE", "NEAR CPUS", "NVLINKS"};
+    static const char *const titles[COLUMN_COUNT] = {
+        "GPU",       "TYPE",  "MEMORY", "UUID",         "PCI",        "FILE",
+        "NEAR CPUS", "LINKS", "VENDOR", "ARCHITECTURE", "MIG PROFILE"};
     struct grid_row row;
 
     for (enum column column = 0; column < COLUMN_COUNT; column++)
@@ -81,6 +85,9 @@ static struct grid_row row_of(const struct gpu *gpu, ptrdiff_t index, const stru
         [COLUMN_FILE] = str_copy(gpu->file),
         [COLUMN_CPUS] = bitmap_format(&cpus),
         [COLUMN_LINKS] = format_links(gpu),
+        [COLUMN_VENDOR] = str_copy(gpu_vendor_name(gpu->vendor)),
+        [COLUMN_ARCHITECTURE] = str_printable(gpu->architecture),
+        [COLUMN_MIG] = str_printable(gpu->mig_profile),
     }};
 }
 
@@ -108,6 +115,31 @@ static void print_columns(const struct grid *grid, enum column first, enum colum
         puts(cell_of(row, last));
     }
     putchar('\n');
+}
+
+static bool is_same_kind(const struct gpu *a, const struct gpu *b)
+{
+    return a->vendor == b->vendor && str_equal(a->architecture, b->architecture) &&
+           str_equal(a->mig_profile, b->mig_profile);
+}
+
+/* Most machines have one kind of GPU, so neighbours that are alike share a row. */
+static void print_kinds(const struct gpu_list *gpus, const struct machine *machine)
+{
+    AUTO(grid) grid = {0};
+    ptrdiff_t first = 0;
+
+    *vec_push(&grid) = heading();
+    vec_each (gpu, gpus) {
+        ptrdiff_t index = gpu - gpus->items;
+
+        if (!index || !is_same_kind(gpu, gpu - 1))
+            *vec_push(&grid) = row_of(gpu, first = index, machine);
+        else
+            str_move(&grid.items[grid.count - 1].cells[COLUMN_INDEX],
+                     str_format("%td-%td", first, index));
+    }
+    print_columns(&grid, COLUMN_VENDOR, COLUMN_MIG);
 }
 
 /* The cause follows the label, and the advice is indented below it. */
@@ -150,10 +182,11 @@ void gpus_print_tables(const struct machine *machine, const struct gpu_survey *s
         /* What each GPU is, and then where. As one table they would need 140 columns. */
         print_columns(&grid, COLUMN_TYPE, COLUMN_UUID);
         print_columns(&grid, COLUMN_PCI, COLUMN_LINKS);
+        print_kinds(&survey->gpus, machine);
         print_gpu_problems(&survey->gpus);
     }
     if (survey->problem)
-        print_problem("No GPU found: ", survey->problem);
+        print_problem(survey->gpus.count ? "Detection: " : "No GPU found: ", survey->problem);
     if (library)
         printf("Library: %s\n", library);
     if (survey->driver)

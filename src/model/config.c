@@ -1,5 +1,7 @@
 #include "model/config.h"
 
+#include <inttypes.h>
+
 #include "base/str.h"
 
 const char *const partition_state_names[] = {"UP", "DOWN", "DRAIN", "INACTIVE", NULL};
@@ -85,6 +87,12 @@ SCHEMA(node_setup,
     LIST_FIELD(node_setup, gres_lines, gres_line),
     ENUM_FIELD(node_setup, autodetect, autodetect_names));
 // clang-format on
+
+char *gres_spec_format(const struct gres_spec *spec)
+{
+    return str_format("%s:%s%s%s%" PRId64, spec->name, spec->type ?: "", spec->type ? ":" : "",
+                      spec->no_consume ? "no_consume:" : "", spec->count);
+}
 
 struct config config_default(void)
 {

@@ -12,6 +12,9 @@ struct gres_spec {
 };
 RECORD(gres_spec);
 
+/* As it is written: "gpu:a100:4". */
+char *gres_spec_format(const struct gres_spec *spec);
+
 struct gres_specs {
     VEC_OF(struct gres_spec);
 };

@@ -70,6 +70,21 @@ struct bitmap machine_cpus_from_os(const struct machine *machine, const struct b
     return cpus;
 }
 
+const struct device_file *device_files_find(const struct device_files *files, const char *path)
+{
+    vec_each (file, files)
+        if (str_equal(file->path, path))
+            return file;
+    return NULL;
+}
+
+void device_files_done(struct device_files *files)
+{
+    vec_each (file, files)
+        device_file_done(file);
+    vec_free(files);
+}
+
 const char *gpu_vendor_name(enum gpu_vendor vendor)
 {
     return vendor_names[vendor];

@@ -58,6 +58,10 @@ struct device_files {
     VEC_OF(struct device_file);
 };
 
+/* The one with this path, or NULL. */
+const struct device_file *device_files_find(const struct device_files *files, const char *path);
+void device_files_done(struct device_files *files);
+
 /* A GPU's index is its place in its node's list, which is in PCI order. */
 struct gpu {
     char *uuid;  /* its identity; NULL if it has a problem or is unverified */

@@ -26,3 +26,12 @@ bool gres_is_shared(const char *name)
 {
     return str_equal(name, "mps") || str_equal(name, "shard");
 }
+
+int inventory_machine_cpu(const struct inventory *inventory, const struct machine *machine, int cpu)
+{
+    int64_t threads = inventory->cpus_per_core, real_threads = machine->cpus / machine->cores;
+
+    if (threads < real_threads && inventory->cpus / threads <= machine->cores)
+        return (int)(cpu / threads * real_threads + cpu % threads);
+    return (int)(cpu % machine->cpus);
+}

@@ -35,3 +35,10 @@ RECORD(inventory);
 
 /* mps and shard, which are parts of GPUs. */
 bool gres_is_shared(const char *name);
+
+/*
+ * The machine's CPU that one of the inventory's stands for. Each core gets a real core of its own
+ * where there are enough, and CPUs that are only claimed fold onto the real ones.
+ */
+int inventory_machine_cpu(const struct inventory *inventory, const struct machine *machine,
+                          int cpu);

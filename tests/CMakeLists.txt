@@ -11,4 +11,5 @@ foreach(source ${unit_tests})
   target_compile_options(${name} PRIVATE -Wno-unused-parameter)
 endforeach()
 
+add_subdirectory(conf)
 add_subdirectory(fakes)

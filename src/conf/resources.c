@@ -1,0 +1,162 @@
+#include "conf/resources.h"
+
+#include <inttypes.h>
+
+#include "base/str.h"
+#include "conf/words.h"
+
+enum {
+    NAMES_MAX = 256,
+    /* A larger number as a type is a model, such as 780 or 4090. */
+    LIKELY_COUNT_MAX = 64,
+};
+
+char *resources_name(const char *written)
+{
+    bool is_known = words_find(WORDS("gpu", "mps", "shard", "nic"), written) >= 0;
+
+    return is_known ? word_lower(written) : str_copy(written);
+}
+
+static bool read_types(const struct value_type *type, void *field, const char *text)
+{
+    AUTO(strv) written = {0};
+
+    (void)type;
+    strv_split(&written, text, ", ");
+    if (written.count > NAMES_MAX || strchr(text, ':'))
+        return false;
+    strv_done(field);
+    strv_add(field, "gpu");
+    vec_each (item, &written) {
+        AUTO_FREE char *name = resources_name(*item);
+
+        if (!strv_contains(field, name))
+            strv_add(field, name);
+    }
+    return true;
+}
+
+static bool parse_count(const char *text, int64_t *count)
+{
+    return value_gres_count.read(&value_gres_count, count, text);
+}
+
+/* `is_swapped` is set for NAME:COUNT:TYPE, which can mean only one thing. */
+static bool parse_spec(const char *text, struct gres_spec *spec, bool *is_swapped)
+{
+    AUTO(strv) fields = {0};
+
+    strv_split(&fields, text, ":");
+    if (!fields.count || strstr(text, "::") || *text == ':' || text[strlen(text) - 1] == ':')
+        return false;
+    spec->name = resources_name(fields.items[0]);
+    spec->count = 1;
+
+    int flag = words_find((const char *const *)fields.items + 1, "no_consume");
+    if ((spec->no_consume = flag >= 0)) {
+        free(fields.items[flag + 1]);
+        vec_remove(&fields, (size_t)flag + 1);
+    }
+    if (fields.count == 2 && !parse_count(fields.items[1], &spec->count)) {
+        spec->type = str_copy(fields.items[1]);
+        return spec->type[strspn(spec->type, "0123456789.+-")] != '\0';
+    }
+    if (fields.count == 3) {
+        *is_swapped = !parse_count(fields.items[2], &spec->count);
+        spec->type = str_copy(fields.items[*is_swapped ? 2 : 1]);
+        return !*is_swapped || str_to_int(fields.items[1], 1, LIKELY_COUNT_MAX, &spec->count);
+    }
+    return fields.count <= 2;
+}
+
+static bool read_specs(const struct value_type *type, void *field, const char *text)
+{
+    AUTO(gres_specs) specs = {0};
+    AUTO(strv) items = {0};
+    bool is_swapped;
+
+    (void)type;
+    strv_split(&items, text, ", ");
+    vec_each (item, &items)
+        if (specs.count == NAMES_MAX || !parse_spec(*item, vec_push(&specs), &is_swapped))
+            return false;
+    gres_specs_done(field);
+    *(struct gres_specs *)field = TAKE(specs);
+    return true;
+}
+
+const struct value_type value_gres_types = {"names such as gpu,shard", read_types, value_show_list};
+const struct value_type value_gres_specs = {
+    "NAME[:TYPE][:no_consume][:COUNT], with commas between, such as gpu:a100:4", read_specs};
+
+void resources_declare(struct reader *reader, const char *name, struct origin at)
+{
+    struct strv *types = &reader->config->settings.gres_types;
+
+    if (strv_contains(types, name))
+        return;
+    if (types->count > NAMES_MAX) {
+        report_error(&reader->report, at,
+                     "there are more than %d kinds of generic resource; "
+                     "tell them apart by type, not by name",
+                     NAMES_MAX);
+        return;
+    }
+    strv_add(types, name);
+
+    AUTO_FREE char *list = strv_join(types, ",");
+    report_warning(&reader->report, at,
+                   "GresTypes does not name %s, which works all the same; write GresTypes=%s in "
+                   "slurm.conf",
+                   name, list);
+}
+
+static void check_order(const char *item, struct origin at, struct report *report)
+{
+    AUTO(gres_spec) spec = {0};
+    bool is_swapped = false;
+    int64_t number;
+
+    parse_spec(item, &spec, &is_swapped);
+    if (is_swapped)
+        report_warning(report, at,
+                       "Gres=%s has its count before its type; write Gres=%s:%s:%" PRId64, item,
+                       spec.name, spec.type, spec.count);
+    else if (spec.type && str_to_int(spec.type, 1, LIKELY_COUNT_MAX, &number))
+        report_warning(report, at,
+                       "Gres=%s means %" PRId64 " of the type '%s', since the count "
+                       "comes last; for %s of them, write Gres=%s:%s",
+                       item, spec.count, spec.type, spec.type, spec.name, spec.type);
+}
+
+void resources_check_specs(struct reader *reader, const struct pair *pair,
+                           const struct gres_specs *specs)
+{
+    AUTO(strv) items = {0};
+
+    strv_split(&items, pair->value, ", ");
+    vec_each (item, &items)
+        check_order(*item, pair->at, &reader->report);
+    vec_each (spec, specs)
+        resources_declare(reader, spec->name, pair->at);
+}
+
+char *resources_format(const struct gres_specs *specs)
+{
+    struct buf text = {0};
+
+    vec_each (spec, specs) {
+        buf_separate(&text, ",");
+        buf_printf(&text, "%s%s%s%s:%" PRId64, spec->name, spec->type ? ":" : "", spec->type ?: "",
+                   spec->no_consume ? ":no_consume" : "", spec->count);
+    }
+    return buf_take(&text);
+}
+
+void gres_specs_done(struct gres_specs *specs)
+{
+    vec_each (spec, specs)
+        gres_spec_done(spec);
+    vec_free(specs);
+}

@@ -1,0 +1,18 @@
+/* Generic resources as slurm.conf names them, in GresTypes= and Gres=. */
+#pragma once
+
+#include "conf/reader.h"
+
+/* Into a struct strv that always has "gpu", and into a struct gres_specs. */
+extern const struct value_type value_gres_types, value_gres_specs;
+
+/* The name as Berth spells it: those that it knows are in lower case. The caller frees it. */
+char *resources_name(const char *written);
+/* Adds the name to GresTypes, with a warning, if it is not there. */
+void resources_declare(struct reader *reader, const char *name, struct origin at);
+/* Warns of the usual slips in a Gres= that has been read into `specs`. */
+void resources_check_specs(struct reader *reader, const struct pair *pair,
+                           const struct gres_specs *specs);
+/* As the value of a Gres=. */
+char *resources_format(const struct gres_specs *specs);
+void gres_specs_done(struct gres_specs *specs);

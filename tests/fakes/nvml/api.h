@@ -35,6 +35,10 @@ enum {
     NVML_MEMORY_ERROR_TYPE_UNCORRECTED = 1,
     NVML_TEMPERATURE_GPU = 0,
     NVML_CLOCK_MEM = 2,
+    NVML_GPU_FABRIC_STATE_NOT_SUPPORTED = 0,
+    NVML_GPU_FABRIC_STATE_IN_PROGRESS = 2,
+    NVML_GPU_FABRIC_STATE_COMPLETED = 3,
+    nvmlGpuFabricInfo_v2 = 0x02000024,
     nvmlMemory_v2 = 0x02000028,
     nvmlEventTypeDoubleBitEccError = 2,
     nvmlEventTypeXidCriticalError = 8,
@@ -81,5 +85,22 @@ typedef struct {
     unsigned long long eventType, eventData;
     unsigned gpuInstanceId, computeInstanceId;
 } nvmlEventData_t;
+
+typedef struct {
+    unsigned char clusterUuid[16];
+    nvmlReturn_t status;
+    unsigned cliqueId;
+    unsigned char state;
+} nvmlGpuFabricInfo_t;
+
+/* Version 2; later ones add to its end. */
+typedef struct {
+    unsigned version;
+    unsigned char clusterUuid[16];
+    nvmlReturn_t status;
+    unsigned cliqueId;
+    unsigned char state;
+    unsigned healthMask;
+} nvmlGpuFabricInfoV_t;
 
 #endif

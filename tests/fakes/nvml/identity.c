@@ -29,21 +29,6 @@ nvmlReturn_t nvmlDeviceGetCudaComputeCapability(nvmlDevice_t device, int *major,
     return NVML_SUCCESS;
 }
 
-nvmlReturn_t nvmlDeviceGetMigMode(nvmlDevice_t device, unsigned *current, unsigned *pending)
-{
-    DEVICE_CALL(current && pending);
-    NEED(strtol(gpu.cc, NULL, 10) >= 8, NOT_SUPPORTED);
-    *current = *pending = 0;
-    return NVML_SUCCESS;
-}
-
-nvmlReturn_t nvmlDeviceGetMaxMigDeviceCount(nvmlDevice_t device, unsigned *count)
-{
-    DEVICE_CALL(count);
-    *count = 0;
-    return NVML_SUCCESS;
-}
-
 nvmlReturn_t nvmlDeviceGetComputeMode(nvmlDevice_t device, nvmlComputeMode_t *mode)
 {
     DEVICE_CALL(mode);

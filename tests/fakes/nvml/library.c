@@ -15,15 +15,14 @@ static struct {
     VEC(nvmlDevice_t) visible;
 } library;
 
-static nvmlDevice_t handle_for(const struct fake_gpu *gpu)
+static nvmlDevice_t handle_for(const char *uuid, struct fake_pci pci, const char *slice)
 {
     vec_each (handle, &library.known)
-        if (str_equal((*handle)->uuid, gpu->uuid))
+        if (str_equal((*handle)->uuid, uuid) && str_equal((*handle)->slice, slice))
             return *handle;
 
     nvmlDevice_t handle = mem_zeroed(sizeof *handle);
-    handle->uuid = str_copy(gpu->uuid);
-    scene_parse_pci(gpu->pci, &handle->pci);
+    *handle = (struct nvmlDevice_st){str_copy(uuid), pci, str_copy(slice)};
     return *vec_push(&library.known) = handle;
 }
 
@@ -33,9 +32,12 @@ static void attach(const struct scene *scene)
     library.users = library.pid == getpid() ? library.users + 1 : 1;
     library.pid = getpid();
     vec_free(&library.visible);
-    vec_each (gpu, &scene->gpus)
-        if (!scene_hides(scene, gpu))
-            *vec_push(&library.visible) = handle_for(gpu);
+    vec_each (gpu, &scene->gpus) {
+        struct fake_pci pci;
+
+        if (scene_parse_pci(gpu->pci, &pci) && !scene_hides(scene, gpu))
+            *vec_push(&library.visible) = handle_for(gpu->uuid, pci, NULL);
+    }
     pthread_mutex_unlock(&lock);
 }
 
@@ -80,6 +82,14 @@ nvmlDevice_t library_handle(unsigned index)
     return handle;
 }
 
+nvmlDevice_t library_slice_handle(nvmlDevice_t parent, const char *slice)
+{
+    pthread_mutex_lock(&lock);
+    nvmlDevice_t handle = handle_for(parent->uuid, parent->pci, slice);
+    pthread_mutex_unlock(&lock);
+    return handle;
+}
+
 static nvmlReturn_t outcome_of(const struct fake_gpu *gpu, const char *call)
 {
     NEED(gpu->state != FAKE_LOST, GPU_IS_LOST);
@@ -105,7 +115,8 @@ nvmlReturn_t library_lookup(nvmlDevice_t device, const char *call, struct fake_g
         NEED(found, GPU_IS_LOST);
         if (found->state != FAKE_HANG) {
             *gpu = fake_gpu_copy(found);
-            return outcome_of(gpu, call);
+            TRY(outcome_of(gpu, call));
+            return device->slice ? mig_narrow(gpu, device->slice) : NVML_SUCCESS;
         }
     }
 }

@@ -3,7 +3,8 @@
  * real driver. scene.h describes its input. This file is what all of its calls share.
  *
  * Which GPUs there are is fixed at each nvmlInit; what they report is not. A forked child must call
- * nvmlInit again. MIG instances, MPS clients, the fabric's state and all setters are not modelled.
+ * nvmlInit again. MPS clients and all setters are not modelled. A MIG slice has one compute
+ * instance, and answers like its parent but for its name, UUID and memory.
  */
 #pragma once
 
@@ -14,6 +15,7 @@
 struct nvmlDevice_st {
     char *uuid;
     struct fake_pci pci;
+    char *slice; /* for a MIG slice of that GPU, its item of mig= */
 };
 
 enum {
@@ -38,6 +40,9 @@ enum {
 nvmlReturn_t library_ready(void);
 /* The handle with this index, whatever its GPU's state, or NULL. */
 nvmlDevice_t library_handle(unsigned index);
+nvmlDevice_t library_slice_handle(nvmlDevice_t parent, const char *slice);
+/* Turns a GPU's state into that of one of its slices. Fails if it has none such. */
+nvmlReturn_t mig_narrow(struct fake_gpu *gpu, const char *slice);
 /* How `call` fares on this device. `gpu` is filled if it is in the file, even if the call fails. */
 nvmlReturn_t library_lookup(nvmlDevice_t device, const char *call, struct fake_gpu *gpu);
 

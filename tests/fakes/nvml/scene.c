@@ -10,6 +10,7 @@
 #include "os/file.h"
 
 static const char *const state_names[] = {"ok", "lost", "unknown", "hang", NULL};
+static const char *const fabric_names[] = {"none", "waiting", "ok", "failed", NULL};
 
 // clang-format off
 SCHEMA(fake_gpu,
@@ -28,7 +29,9 @@ SCHEMA(fake_gpu,
     FIELD(fake_gpu, power),
     FIELD(fake_gpu, ecc),
     FIELD(fake_gpu, procs),
-    FIELD(fake_gpu, xid));
+    FIELD(fake_gpu, xid),
+    ENUM_FIELD(fake_gpu, fabric, fabric_names),
+    FIELD(fake_gpu, mig));
 
 SCHEMA(scene,
     FIELD(scene, driver),

@@ -17,6 +17,8 @@
  *       cc=7.0 util=PERCENT temp=CELSIUS power=WATTS ecc=UNCORRECTED_ERRORS
  *       procs=PID:MIB,...            the processes that compute on it
  *       xid=13,79                    append a number to raise that Xid
+ *       fabric=none|waiting|ok|failed   its registration with an NVSwitch fabric
+ *       mig=1g.5gb:7,3g.20gb:2       MIG mode: each slice's profile and GPU instance; or mig=empty
  */
 #pragma once
 
@@ -27,6 +29,13 @@ enum fake_state {
     FAKE_LOST,
     FAKE_UNKNOWN,
     FAKE_HANG,
+};
+
+enum fake_fabric {
+    FABRIC_NONE,
+    FABRIC_WAITING,
+    FABRIC_OK,
+    FABRIC_FAILED,
 };
 
 /* Each member is the key of the same name. */
@@ -47,6 +56,8 @@ struct fake_gpu {
     int64_t ecc;
     struct strv procs;
     struct ints xid;
+    enum fake_fabric fabric;
+    struct strv mig;
 };
 RECORD(fake_gpu);
 

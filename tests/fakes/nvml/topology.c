@@ -72,3 +72,28 @@ nvmlReturn_t nvmlDeviceGetNvLinkRemotePciInfo_v2(nvmlDevice_t device, unsigned l
         scene_parse_pci(scene.gpus.items[peer].pci, &address);
     return give_pci(pci, address);
 }
+
+static unsigned char fabric_state(const struct fake_gpu *gpu)
+{
+    if (gpu->fabric == FABRIC_NONE)
+        return NVML_GPU_FABRIC_STATE_NOT_SUPPORTED;
+    return gpu->fabric == FABRIC_WAITING ? NVML_GPU_FABRIC_STATE_IN_PROGRESS
+                                         : NVML_GPU_FABRIC_STATE_COMPLETED;
+}
+
+nvmlReturn_t nvmlDeviceGetGpuFabricInfo(nvmlDevice_t device, nvmlGpuFabricInfo_t *info)
+{
+    DEVICE_CALL(info);
+    info->state = fabric_state(&gpu);
+    info->status = gpu.fabric == FABRIC_FAILED ? NVML_ERROR_TIMEOUT : NVML_SUCCESS;
+    return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetGpuFabricInfoV(nvmlDevice_t device, nvmlGpuFabricInfoV_t *info)
+{
+    DEVICE_CALL(info);
+    NEED(info->version == nvmlGpuFabricInfo_v2, ARGUMENT_VERSION_MISMATCH);
+    info->state = fabric_state(&gpu);
+    info->status = gpu.fabric == FABRIC_FAILED ? NVML_ERROR_TIMEOUT : NVML_SUCCESS;
+    return NVML_SUCCESS;
+}

@@ -97,7 +97,8 @@ static struct gpu_list find_missing(const char *root, const struct gpu_list *gpu
             is_listed(gpus, device->pci))
             continue;
 
-        AUTO(gpu) gpu = {.vendor = GPU_NVIDIA, .pci = str_copy(device->pci)};
+        AUTO(gpu)
+        gpu = {.vendor = GPU_NVIDIA, .pci = str_copy(device->pci), .vitals.bus_only = true};
         if (str_equal(device->driver, "nvidia") && !procfs_describe(root, &gpu))
             continue;
         str_move(&gpu.problem, explain_absence(device->driver));

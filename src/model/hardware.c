@@ -9,6 +9,12 @@ static const char *const vendor_names[] = {
     [GPU_INTEL] = "intel",   [GPU_UNKNOWN_VENDOR] = "unknown", NULL,
 };
 
+static const char *const driver_state_names[] = {
+    [DRIVER_ANSWERS] = "answers",       [DRIVER_WAKING] = "waking",
+    [DRIVER_NOT_LOADED] = "not_loaded", [DRIVER_UNUSABLE] = "unusable",
+    [DRIVER_UNKNOWN] = "unknown",       NULL,
+};
+
 // clang-format off
 SCHEMA(machine,
     FIELD(machine, cpus),
@@ -21,6 +27,16 @@ SCHEMA(device_file,
     FIELD(device_file, path),
     FIELD(device_file, major),
     FIELD(device_file, minor));
+
+SCHEMA(gpu_vitals,
+    FIELD(gpu_vitals, parent_uuid),
+    FIELD(gpu_vitals, preparing),
+    FIELD(gpu_vitals, gone),
+    FIELD(gpu_vitals, bus_only),
+    FIELD(gpu_vitals, xid),
+    FIELD(gpu_vitals, xid_ms),
+    FIELD(gpu_vitals, counts_ecc),
+    FIELD(gpu_vitals, ecc_errors));
 
 SCHEMA(gpu,
     FIELD(gpu, uuid),
@@ -40,6 +56,7 @@ SCHEMA(gpu,
     FIELD(gpu, architecture),
     FIELD(gpu, mig_profile),
     LIST_FIELD(gpu, more_files, device_file),
+    RECORD_FIELD(gpu, vitals, gpu_vitals),
     FIELD(gpu, unverified),
     FIELD(gpu, variables));
 
@@ -47,6 +64,7 @@ SCHEMA(gpu_survey,
     FIELD(gpu_survey, library),
     FIELD(gpu_survey, driver),
     FIELD(gpu_survey, problem),
+    ENUM_FIELD(gpu_survey, driver_state, driver_state_names),
     LIST_FIELD(gpu_survey, gpus, gpu));
 // clang-format on
 

@@ -62,6 +62,19 @@ struct device_files {
 const struct device_file *device_files_find(const struct device_files *files, const char *path);
 void device_files_done(struct device_files *files);
 
+/* What the probe tells the health rules about a GPU. They do not pass it on. */
+struct gpu_vitals {
+    char *parent_uuid;  /* of a MIG slice */
+    bool preparing;     /* its problem is a stage on the way to being ready, and no fault */
+    bool gone;          /* the driver says that only a reset brings it back */
+    bool bus_only;      /* the driver does not report it */
+    int64_t xid;        /* the latest hardware Xid that this probe has seen, or 0 */
+    int64_t xid_ms;     /* when, on the steady clock */
+    bool counts_ecc;    /* the next is known */
+    int64_t ecc_errors; /* uncorrected ones, since it was last reset */
+};
+RECORD(gpu_vitals);
+
 /* A GPU's index is its place in its node's list, which is in PCI order. */
 struct gpu {
     char *uuid;  /* its identity; NULL if it has a problem or is unverified */
@@ -81,6 +94,7 @@ struct gpu {
     char *architecture;   /* "kepler", or NULL */
     char *mig_profile;    /* "1g.10gb" for a MIG slice, whose `file` and `pci` are its parent's */
     struct device_files more_files; /* that a job on it needs too, and no other job may open */
+    struct gpu_vitals vitals;
     /* These two are set by the merge. */
     bool unverified;         /* only a file speaks of it */
     struct bitmap variables; /* by enum gpu_variable */
@@ -91,11 +105,21 @@ struct gpu_list {
     VEC_OF(struct gpu);
 };
 
+/* How NVIDIA's driver took the questions, and so what it means that a GPU is not listed. */
+enum driver_state {
+    DRIVER_ANSWERS, /* or it was not asked */
+    DRIVER_WAKING,
+    DRIVER_NOT_LOADED,
+    DRIVER_UNUSABLE, /* its library is missing or does not fit; running jobs may not mind */
+    DRIVER_UNKNOWN,  /* the probe itself does not answer, so nothing is known of any vendor's */
+};
+
 /* The result of looking for GPUs. Finding none is normal. */
 struct gpu_survey {
     char *library; /* the path of the vendor library that was loaded, or NULL */
     char *driver;  /* its driver's version, or NULL */
     char *problem; /* why the library could not be loaded or used, or NULL */
+    enum driver_state driver_state;
     struct gpu_list gpus;
 };
 RECORD(gpu_survey);

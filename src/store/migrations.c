@@ -64,8 +64,8 @@ static const char *const migrations[] = {
     "  os TEXT, boot_ms INTEGER, agent_start_ms INTEGER,"
     "  machine_cpus INTEGER, machine_sockets INTEGER, machine_cores INTEGER,"
     "  machine_mem_mib INTEGER, machine_os_cpus TEXT,"
-    "  survey_library TEXT, survey_driver TEXT, survey_problem TEXT, survey_gpus TEXT, surveying "
-    "INTEGER,"
+    "  survey_library TEXT, survey_driver TEXT, survey_problem TEXT, survey_driver_state TEXT,"
+    "  survey_gpus TEXT, surveying INTEGER,"
     "  confinement_fence_by TEXT, confinement_no_fence TEXT, confinement_cpus_by TEXT,"
     "  confinement_no_cpus TEXT, confinement_memory_by TEXT, confinement_no_memory TEXT);",
 };

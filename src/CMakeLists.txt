@@ -28,7 +28,7 @@ layer(store proto PkgConfig::sqlite3)
 
 layer(cli proto os)
 layer(controller core store net proto os)
-layer(agent spool net)
+layer(agent gpu spool net)
 layer(supervisor spool)
 layer(probe gpu proto PkgConfig::hwloc)
 

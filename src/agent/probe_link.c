@@ -1,5 +1,7 @@
 #include "agent/probe_link.h"
 
+#include <poll.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "os/spawn.h"
@@ -8,7 +10,7 @@
 struct probe_link {
     const struct probe_handlers *handlers;
     void *owner;
-    pid_t pid; /* 0 once it has hung up, since the number may then be another's */
+    pid_t pid; /* 0 once it is killed or has hung up, since the number may then be another's */
     int fd;
     uv_poll_t poll;
     struct buf received;
@@ -26,7 +28,7 @@ static void on_readable(uv_poll_t *poll, int status, int events)
         buf_add(&link->received, chunk, (size_t)length);
     else
         link->pid = 0;
-    while (taken > 0 && link->fd >= 0) {
+    while (taken > 0 && link->pid > 0) {
         AUTO(message) message = {0};
 
         if ((taken = frame_take(&link->received, &message, NULL)) > 0)
@@ -43,7 +45,7 @@ struct probe_link *probe_link_open(uv_loop_t *loop, enum autodetect mode,
                                    struct error *err)
 {
     pid_t pid;
-    int fd = spawn_probe(autodetect_names[mode], false, STDERR_FILENO, &pid, err);
+    int fd = spawn_probe(autodetect_names[mode], true, STDERR_FILENO, &pid, err);
 
     if (fd < 0)
         return NULL;
@@ -54,6 +56,25 @@ struct probe_link *probe_link_open(uv_loop_t *loop, enum autodetect mode,
     link->poll.data = link;
     uv_poll_start(&link->poll, UV_READABLE, on_readable);
     return link;
+}
+
+void probe_link_ping(const struct probe_link *link)
+{
+    send(link->fd, "?", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
+}
+
+void probe_link_kill(struct probe_link *link)
+{
+    if (link->pid > 0)
+        kill(TAKE(link->pid), SIGKILL);
+    if (!uv_is_closing((uv_handle_t *)&link->poll))
+        uv_poll_stop(&link->poll);
+}
+
+/* Its end of the channel stays open until its last thread has gone. */
+bool probe_link_lingers(const struct probe_link *link)
+{
+    return poll(&(struct pollfd){link->fd, POLLRDHUP}, 1, 0) == 0;
 }
 
 static void release(uv_handle_t *poll)
@@ -72,8 +93,7 @@ void probe_link_close(struct probe_link *link)
     uv_handle_t *poll = (uv_handle_t *)&link->poll;
     bool loop_is_done = uv_is_closing(poll);
 
-    if (link->pid > 0)
-        kill(link->pid, SIGKILL);
+    probe_link_kill(link);
     if (!loop_is_done)
         uv_close(poll, release);
     fd_close_at(&link->fd);

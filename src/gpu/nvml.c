@@ -70,23 +70,33 @@ static int find_symbols(struct nvml *nvml, void *library, const char *path, stru
     return 0;
 }
 
-static int initialise(const struct nvml *nvml, const char *path, struct error *err)
+static int initialise(const struct nvml *nvml, const char *path, enum driver_state *state,
+                      struct error *err)
 {
     unsigned code = nvml->nvmlInit_v2();
 
+    if (code == NV_SUCCESS) {
+        *state = DRIVER_ANSWERS;
+        return 0;
+    }
     /* The toolkit's stub has the real soname, but describes every error with a banner. */
-    if (code != NV_SUCCESS && strstr(nvml->nvmlErrorString(code), "stub library"))
+    if (strstr(nvml->nvmlErrorString(code), "stub library"))
         return error_set(err, ENOEXEC,
                          "%s is the CUDA toolkit's stub, which is only for linking\n"
                          "Take its folder out of LD_LIBRARY_PATH or /etc/ld.so.conf.d.",
                          path);
-    return code == NV_SUCCESS ? 0 : nvml_fail(nvml, code, "initialise NVML", err);
+    if (code == NV_ERROR_DRIVER_NOT_LOADED)
+        *state = DRIVER_NOT_LOADED;
+    if (code == NV_ERROR_NOT_READY || code == NV_ERROR_GPU_NOT_FOUND || code == NV_ERROR_UNKNOWN)
+        *state = DRIVER_WAKING;
+    return nvml_fail(nvml, code, "initialise NVML", err);
 }
 
-int nvml_open(struct nvml *nvml, char **path, struct error *err)
+int nvml_open(struct nvml *nvml, char **path, enum driver_state *state, struct error *err)
 {
     void *library = dlopen(SONAME, RTLD_LAZY);
 
+    *state = DRIVER_UNUSABLE;
     if (!library)
         return error_set(
             err, ENOENT,
@@ -95,5 +105,5 @@ int nvml_open(struct nvml *nvml, char **path, struct error *err)
             "the driver,\nor add the folder that holds " SONAME " to LD_LIBRARY_PATH.",
             dlerror());
     *path = path_of(library);
-    return find_symbols(nvml, library, *path, err) < 0 ? -1 : initialise(nvml, *path, err);
+    return find_symbols(nvml, library, *path, err) < 0 ? -1 : initialise(nvml, *path, state, err);
 }

@@ -1,7 +1,7 @@
 /*
  * The part of NVML's binary interface that Berth uses, so that no vendor header is needed to build.
  *
- * Names follow NVIDIA's by rule: NV_X is NVML_X, `struct nv_pci_info` is `struct nvmlPciInfo_st`,
+ * Names follow NVIDIA's by rule: NV_X is NVML_X, `struct nv_pci_info` is `nvmlPciInfo_t`,
  * and `bus_id` is `busId`. tests/e2e/test_nvml_api.py relies on that to check all of this file
  * against nvml.h. Enumerations are passed as `unsigned`.
  */
@@ -12,12 +12,16 @@ enum {
     NV_ERROR_INVALID_ARGUMENT = 2,
     NV_ERROR_NOT_SUPPORTED = 3,
     NV_ERROR_NO_PERMISSION = 4,
+    NV_ERROR_NOT_FOUND = 6,
     NV_ERROR_INSUFFICIENT_POWER = 8,
     NV_ERROR_DRIVER_NOT_LOADED = 9,
     NV_ERROR_GPU_IS_LOST = 15,
     NV_ERROR_RESET_REQUIRED = 16,
     NV_ERROR_OPERATING_SYSTEM = 17,
     NV_ERROR_LIB_RM_VERSION_MISMATCH = 18,
+    NV_ERROR_NOT_READY = 27,
+    NV_ERROR_GPU_NOT_FOUND = 28,
+    NV_ERROR_UNKNOWN = 999,
 };
 
 enum {
@@ -26,9 +30,22 @@ enum {
     NV_SYSTEM_DRIVER_VERSION_BUFFER_SIZE = 80,
     NV_FEATURE_ENABLED = 1,
     NV_NVLINK_DEVICE_TYPE_SWITCH = 2,
+    NV_DEVICE_MIG_ENABLE = 1,
+    NV_MEMORY_ERROR_TYPE_UNCORRECTED = 1,
+    NV_VOLATILE_ECC = 0,
+    NV_GPU_FABRIC_STATE_NOT_SUPPORTED = 0,
+    NV_GPU_FABRIC_STATE_COMPLETED = 3,
+};
+
+/* NVIDIA writes these like `nvmlEventTypeXidCriticalError`. */
+enum {
+    NV_EVENT_TYPE_DOUBLE_BIT_ECC_ERROR = 2,
+    NV_EVENT_TYPE_XID_CRITICAL_ERROR = 8,
+    NV_GPU_FABRIC_INFO_V2 = 0x02000024,
 };
 
 struct nv_device;
+struct nv_event_set;
 
 struct nv_pci_info {
     char bus_id_legacy[16];
@@ -44,6 +61,30 @@ struct nv_memory {
     unsigned long long total;
     unsigned long long free;
     unsigned long long used;
+};
+
+struct nv_event_data {
+    struct nv_device *device;
+    unsigned long long event_type;
+    unsigned long long event_data;
+    unsigned gpu_instance_id;
+    unsigned compute_instance_id;
+};
+
+struct nv_gpu_fabric_info {
+    unsigned char cluster_uuid[16];
+    unsigned status;
+    unsigned clique_id;
+    unsigned char state;
+};
+
+struct nv_gpu_fabric_info_v2 {
+    unsigned version;
+    unsigned char cluster_uuid[16];
+    unsigned status;
+    unsigned clique_id;
+    unsigned char state;
+    unsigned health_mask;
 };
 
 /*
@@ -66,5 +107,20 @@ struct nv_memory {
     X(nvmlDeviceGetCpuAffinity,            false, unsigned, (struct nv_device *, unsigned, unsigned long *)) \
     X(nvmlDeviceGetNvLinkState,            false, unsigned, (struct nv_device *, unsigned, unsigned *)) \
     X(nvmlDeviceGetNvLinkRemoteDeviceType, false, unsigned, (struct nv_device *, unsigned, unsigned *)) \
-    X(nvmlDeviceGetNvLinkRemotePciInfo_v2, false, unsigned, (struct nv_device *, unsigned, struct nv_pci_info *))
+    X(nvmlDeviceGetNvLinkRemotePciInfo_v2, false, unsigned, (struct nv_device *, unsigned, struct nv_pci_info *)) \
+    X(nvmlShutdown,                        false, unsigned, (void)) \
+    X(nvmlDeviceGetCudaComputeCapability,  false, unsigned, (struct nv_device *, int *, int *)) \
+    X(nvmlDeviceGetTotalEccErrors,         false, unsigned, (struct nv_device *, unsigned, unsigned, unsigned long long *)) \
+    X(nvmlDeviceGetGpuFabricInfo,          false, unsigned, (struct nv_device *, struct nv_gpu_fabric_info *)) \
+    X(nvmlDeviceGetGpuFabricInfoV,         false, unsigned, (struct nv_device *, struct nv_gpu_fabric_info_v2 *)) \
+    X(nvmlDeviceGetMigMode,                false, unsigned, (struct nv_device *, unsigned *, unsigned *)) \
+    X(nvmlDeviceGetMaxMigDeviceCount,      false, unsigned, (struct nv_device *, unsigned *)) \
+    X(nvmlDeviceGetMigDeviceHandleByIndex, false, unsigned, (struct nv_device *, unsigned, struct nv_device **)) \
+    X(nvmlDeviceGetGpuInstanceId,          false, unsigned, (struct nv_device *, unsigned *)) \
+    X(nvmlDeviceGetComputeInstanceId,      false, unsigned, (struct nv_device *, unsigned *)) \
+    X(nvmlDeviceGetSupportedEventTypes,    false, unsigned, (struct nv_device *, unsigned long long *)) \
+    X(nvmlDeviceRegisterEvents,            false, unsigned, (struct nv_device *, unsigned long long, struct nv_event_set *)) \
+    X(nvmlEventSetCreate,                  false, unsigned, (struct nv_event_set **)) \
+    X(nvmlEventSetWait_v2,                 false, unsigned, (struct nv_event_set *, struct nv_event_data *, unsigned)) \
+    X(nvmlEventSetFree,                    false, unsigned, (struct nv_event_set *))
 // clang-format on

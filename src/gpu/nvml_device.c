@@ -4,70 +4,96 @@
 
 #include "base/str.h"
 #include "gpu/device_file.h"
+#include "gpu/nvml_events.h"
+#include "gpu/nvml_reading.h"
 #include "gpu/pci.h"
+#include "os/clock.h"
 
 enum {
-    CPUS_MAX = 8192, /* the most that Linux can be built for */
-    LINKS_MAX = 64,  /* NVML's own limit grows with the hardware, and it refuses numbers past it */
+    CPUS_MAX = 8192 /* the most that Linux can be built for */
 };
 
-struct reader {
-    const struct nvml *nvml;
-    struct nv_device *handle;
-    struct error problem;
+// clang-format off
+SCHEMA(nvml_device,
+    RECORD_FIELD(nvml_device, gpu, gpu),
+    LIST_FIELD(nvml_device, slices, gpu),
+    FIELD(nvml_device, os_cpus),
+    FIELD(nvml_device, peers));
+
+/* By compute capability, which every driver tells: 37 is 3.7. */
+static const struct {
+    int first, last;
+    const char *name;
+} architectures[] = {
+    {20, 29, "fermi"},  {30, 39, "kepler"}, {50, 59, "maxwell"}, {60, 69, "pascal"},
+    {70, 74, "volta"},  {75, 79, "turing"}, {80, 88, "ampere"},  {89, 89, "ada"},
+    {90, 99, "hopper"}, {100, 129, "blackwell"},
 };
+// clang-format on
 
-static bool succeeded(struct reader *reader, unsigned code, const char *action)
+static void read_identity(struct reading *reading, struct gpu *gpu)
 {
-    if (code != NV_SUCCESS && !reader->problem.text)
-        nvml_fail(reader->nvml, code, action, &reader->problem);
-    return code == NV_SUCCESS;
-}
-
-static void read_identity(struct reader *reader, struct gpu *gpu)
-{
-    const struct nvml *nvml = reader->nvml;
+    const struct nvml *nvml = reading->nvml;
     char uuid[NV_DEVICE_UUID_V2_BUFFER_SIZE], name[NV_DEVICE_NAME_V2_BUFFER_SIZE];
     struct nv_pci_info pci;
 
-    if (succeeded(reader, nvml->nvmlDeviceGetPciInfo_v3(reader->handle, &pci), "read its address"))
+    if (reading_check(reading, nvml->nvmlDeviceGetPciInfo_v3(reading->handle, &pci),
+                      "read its address"))
         gpu->pci = pci_normalise(pci.bus_id) ?: str_printable(pci.bus_id);
-    if (succeeded(reader, nvml->nvmlDeviceGetUUID(reader->handle, uuid, sizeof uuid),
-                  "read its UUID"))
+    if (reading_check(reading, nvml->nvmlDeviceGetUUID(reading->handle, uuid, sizeof uuid),
+                      "read its UUID"))
         gpu->uuid = str_copy(uuid);
-    if (succeeded(reader, nvml->nvmlDeviceGetName(reader->handle, name, sizeof name),
-                  "read its name")) {
+    if (reading_check(reading, nvml->nvmlDeviceGetName(reading->handle, name, sizeof name),
+                      "read its name")) {
         gpu->model = str_printable(name);
         gpu->type = gpu_type_of_model(gpu->model);
     }
 }
 
-static void read_memory(struct reader *reader, struct gpu *gpu)
+static void read_architecture(const struct reading *reading, struct gpu *gpu)
+{
+    int major, minor;
+
+    if (NVML_OPTIONAL(reading->nvml, nvmlDeviceGetCudaComputeCapability, reading->handle, &major,
+                      &minor) != NV_SUCCESS)
+        return;
+
+    int capability = major * 10 + minor;
+    for (size_t i = 0; i < COUNT_OF(architectures); i++)
+        if (capability >= architectures[i].first && capability <= architectures[i].last)
+            str_set(&gpu->architecture, architectures[i].name);
+}
+
+static void read_memory(struct reading *reading, struct gpu *gpu)
 {
     struct nv_memory memory;
-    unsigned code = reader->nvml->nvmlDeviceGetMemoryInfo(reader->handle, &memory);
+    unsigned long long errors;
+    unsigned code = reading->nvml->nvmlDeviceGetMemoryInfo(reading->handle, &memory);
 
     /* Some GPUs share the host's memory, and one in MIG mode tells only privileged users. */
-    if (code != NV_ERROR_NOT_SUPPORTED && code != NV_ERROR_NO_PERMISSION &&
-        succeeded(reader, code, "read the size of its memory"))
+    if (reading_check_optional(reading, code, "read the size of its memory"))
         gpu->mem_mib = (int64_t)(memory.total >> 20);
+    if (NVML_OPTIONAL(reading->nvml, nvmlDeviceGetTotalEccErrors, reading->handle,
+                      NV_MEMORY_ERROR_TYPE_UNCORRECTED, NV_VOLATILE_ECC, &errors) == NV_SUCCESS) {
+        gpu->vitals.counts_ecc = true;
+        gpu->vitals.ecc_errors = (int64_t)errors;
+    }
 }
 
-static void read_file(struct reader *reader, struct gpu *gpu)
+static void read_file(struct reading *reading, struct gpu *gpu)
 {
-    struct error *err = reader->problem.text ? NULL : &reader->problem;
-    unsigned minor;
+    unsigned code = reading->nvml->nvmlDeviceGetMinorNumber(reading->handle, &reading->minor);
 
-    if (succeeded(reader, reader->nvml->nvmlDeviceGetMinorNumber(reader->handle, &minor),
-                  "read its minor number"))
-        device_file_assign_nvidia("", minor, gpu, err);
+    if (reading_check(reading, code, "read its minor number"))
+        device_file_assign_nvidia("", reading->minor, gpu,
+                                  reading->failure ? NULL : &reading->problem);
 }
 
-static void read_cpus(const struct reader *reader, struct bitmap *cpus)
+static void read_cpus(const struct reading *reading, struct bitmap *cpus)
 {
     unsigned long words[CPUS_MAX / LONG_WIDTH] = {0};
 
-    if (NVML_OPTIONAL(reader->nvml, nvmlDeviceGetCpuAffinity, reader->handle, COUNT_OF(words),
+    if (NVML_OPTIONAL(reading->nvml, nvmlDeviceGetCpuAffinity, reading->handle, COUNT_OF(words),
                       words) != NV_SUCCESS)
         return;
     for (int cpu = 0; cpu < CPUS_MAX; cpu++)
@@ -75,57 +101,83 @@ static void read_cpus(const struct reader *reader, struct bitmap *cpus)
             bitmap_set(cpus, cpu);
 }
 
-static void read_far_end(const struct reader *reader, unsigned link, struct nvml_device *device)
+/* These take dozens of calls, so they are not read again while the GPU stays well and whole. */
+static void read_surroundings(struct reading *reading, const struct nvml_device *before)
 {
-    struct nv_pci_info pci;
-    unsigned type;
+    struct nvml_device *device = &reading->device;
+    bool sliced = reading_add_slices(reading);
 
-    if (NVML_OPTIONAL(reader->nvml, nvmlDeviceGetNvLinkRemoteDeviceType, reader->handle, link,
-                      &type) == NV_SUCCESS &&
-        type == NV_NVLINK_DEVICE_TYPE_SWITCH) {
-        device->gpu.switch_links++;
-    } else if (NVML_OPTIONAL(reader->nvml, nvmlDeviceGetNvLinkRemotePciInfo_v2, reader->handle,
-                             link, &pci) == NV_SUCCESS) {
-        AUTO_FREE char *peer = pci_normalise(pci.bus_id);
-
-        /* A switch that is not on this host's bus has the address FFFFFFFF:FF:FF.0. */
-        if (peer)
-            strv_add(&device->peers, peer);
-        else
-            device->gpu.switch_links++;
+    if (before->gpu.uuid && !before->gpu.problem && sliced == (before->slices.count > 0)) {
+        bitmap_add_all(&device->os_cpus, &before->os_cpus);
+        strv_add_all(&device->peers, before->peers.items);
+        device->gpu.switch_links = before->gpu.switch_links;
+        return;
     }
+    read_cpus(reading, &device->os_cpus);
+    if (!sliced) /* MIG mode turns NVLink off */
+        reading_add_links(reading);
 }
 
-static void read_links(const struct reader *reader, struct nvml_device *device)
+static bool reach(struct reading *reading)
 {
-    unsigned code = NV_SUCCESS, state;
+    struct nvml_reader *reader = reading->reader;
+    unsigned code = NV_SUCCESS;
 
-    for (unsigned link = 0; link < LINKS_MAX && code != NV_ERROR_INVALID_ARGUMENT; link++) {
-        code = NVML_OPTIONAL(reader->nvml, nvmlDeviceGetNvLinkState, reader->handle, link, &state);
-        if (code == NV_SUCCESS && state == NV_FEATURE_ENABLED)
-            read_far_end(reader, link, device);
-    }
+    if (!reader->handle)
+        code = reader->nvml.nvmlDeviceGetHandleByIndex_v2(reader->index, &reading->handle);
+    if (!reading_check(reading, code, "reach it"))
+        return false;
+    reader->handle = reading->handle;
+    reader->events = reader->events ?: nvml_events_open(&reader->nvml, reader->handle);
+    return true;
 }
 
-void nvml_device_read(const struct nvml *nvml, unsigned index, struct nvml_device *device)
+/* Also on a GPU that has failed, whose last event may say why. */
+static void read_events(const struct reading *reading, const struct gpu_vitals *before,
+                        struct gpu_vitals *vitals)
 {
-    struct reader reader = {nvml};
+    int64_t xid = nvml_events_take(reading->nvml, reading->reader->events);
 
-    if (succeeded(&reader, nvml->nvmlDeviceGetHandleByIndex_v2(index, &reader.handle),
-                  "reach it")) {
-        read_identity(&reader, &device->gpu);
-        read_memory(&reader, &device->gpu);
-        read_file(&reader, &device->gpu);
-        read_cpus(&reader, &device->os_cpus);
-        read_links(&reader, device);
-    }
-    device->gpu.vendor = GPU_NVIDIA;
-    device->gpu.problem = reader.problem.text;
+    vitals->xid = xid ?: before->xid;
+    vitals->xid_ms = xid ? clock_steady_ms() : before->xid_ms;
 }
 
-void nvml_device_done(struct nvml_device *device)
+static void record_failure(struct reading *reading, const struct nvml_device *before)
 {
-    gpu_done(&device->gpu);
-    bitmap_done(&device->os_cpus);
-    strv_done(&device->peers);
+    struct gpu *gpu = &reading->device.gpu;
+
+    if (before->gpu.uuid) {
+        nvml_device_done(&reading->device);
+        reading->device = nvml_device_copy(before);
+    }
+    gpu->failed = true;
+    gpu->vitals.preparing = false;
+    gpu->vitals.gone =
+        reading->failure == NV_ERROR_GPU_IS_LOST || reading->failure == NV_ERROR_RESET_REQUIRED;
+}
+
+struct nvml_device nvml_device_read(struct nvml_reader *reader, const struct nvml_device *before)
+{
+    struct reading reading = {reader, &reader->nvml, reader->handle};
+    struct gpu *gpu = &reading.device.gpu;
+
+    gpu->vendor = GPU_NVIDIA;
+    if (reach(&reading)) {
+        read_identity(&reading, gpu);
+        read_architecture(&reading, gpu);
+        read_memory(&reading, gpu);
+        read_file(&reading, gpu);
+        read_surroundings(&reading, before);
+    }
+    if (reading.failure)
+        record_failure(&reading, before);
+    str_move(&gpu->problem, reading.problem.text);
+    read_events(&reading, &before->gpu.vitals, &gpu->vitals);
+    return reading.device;
+}
+
+void nvml_reader_done(struct nvml_reader *reader)
+{
+    nvml_events_close(&reader->nvml, reader->events);
+    free(reader->mig_caps);
 }

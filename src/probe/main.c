@@ -1,16 +1,20 @@
 /*
- * berth-probe: looks at the hardware once, reports on its channel, and exits. It is the only
- * process that loads a vendor's library, so a driver that hangs or crashes costs nothing else.
+ * berth-probe [--detect=MODE] [--watch]: looks at the hardware, and reports on its channel. It is
+ * the only process that loads a vendor's library, so a driver that hangs or crashes costs nothing
+ * else.
  */
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/log.h"
-#include "gpu/nvml_survey.h"
+#include "base/str.h"
 #include "os/spawn.h"
 #include "probe/topology.h"
+#include "probe/watch.h"
 #include "proto/frame.h"
 
 static bool has_channel(void)
@@ -20,21 +24,54 @@ static bool has_channel(void)
     return fstat(SPAWN_CHANNEL_FD, &status) == 0 && S_ISSOCK(status.st_mode);
 }
 
+struct request {
+    enum autodetect mode;
+    bool watch;
+};
+
+static enum autodetect mode_named(const char *name)
+{
+    for (enum autodetect mode = 0; autodetect_names[mode]; mode++)
+        if (str_equal(name, autodetect_names[mode]))
+            return mode;
+    return AUTODETECT_UNSET;
+}
+
+static int parse_arguments(struct request *request, char **words, struct error *err)
+{
+    for (; *words; words++) {
+        if (str_equal(*words, "--watch"))
+            request->watch = true;
+        else if (!(request->mode = mode_named(str_after(*words, "--detect="))))
+            return error_set(err, EINVAL,
+                             "berth-probe does not know '%s'\n"
+                             "Install all of Berth's programs from one build.",
+                             *words);
+    }
+    return 0;
+}
+
 /* The machine goes first, so that a node can run CPU jobs whatever the driver does. */
-static int report(struct error *err)
+static int report(const struct request *request, struct error *err)
 {
     AUTO(machine) machine = {0};
+    struct finder finder = {request->mode, &machine};
 
     if (topology_read(&machine, err) < 0 ||
         frame_send(SPAWN_CHANNEL_FD, MSG_MACHINE, &machine, err) < 0)
         return -1;
+    if (request->watch) {
+        watch_run(&finder, SPAWN_CHANNEL_FD);
+        return 0;
+    }
 
-    AUTO(gpu_survey) survey = nvml_survey(&machine);
+    AUTO(gpu_survey) survey = finder_look(&finder);
     return frame_send(SPAWN_CHANNEL_FD, MSG_GPU_SURVEY, &survey, err);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    struct request request = {AUTODETECT_FULL};
     AUTO(error) err = {0};
 
     if (!has_channel()) {
@@ -45,10 +82,11 @@ int main(void)
     }
     /* A stuck probe must not outlive whoever asked. If they have gone already, sending fails. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (report(&err) < 0) {
+    if (parse_arguments(&request, argv + (argc > 0), &err) < 0 || report(&request, &err) < 0) {
         log_error("%s", err.text);
         frame_send(SPAWN_CHANNEL_FD, MSG_ERROR, &(struct refusal){err.code, err.text}, NULL);
         return 1;
     }
-    return 0;
+    /* NVML's clean-up at exit could wait for a thread that is stuck in it. */
+    _exit(0);
 }

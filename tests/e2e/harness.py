@@ -58,6 +58,7 @@ class Cluster:
             "TZ": "UTC",
             # So that a machine's real GPUs stay out of the tests.
             "LD_LIBRARY_PATH": str(bin_dir.parent / "nvml"),
+            "FAKE_NVML": "/dev/null",  # a driver that is loaded, and has no GPU
             **{k: v for k, v in os.environ.items() if k.endswith("SAN_OPTIONS")},
         }
 

@@ -75,7 +75,7 @@ def test_the_json_has_everything_about_a_gpu(stopped):
         "name": "Tesla V100-SXM2-32GB",
         "type": "tesla_v100-sxm2-32gb",
         "vendor": "nvidia",
-        "architecture": None,
+        "architecture": "volta",
         "mig_profile": None,
         "pci": "0000:85:00.0",
         "file": "/dev/nvidia6",
@@ -107,7 +107,8 @@ GPU  PCI           FILE          NEAR CPUS   LINKS
 2!   -             -             -           -
 
 GPU  VENDOR  ARCHITECTURE  MIG PROFILE
-0-2  nvidia  -             -
+0-1  nvidia  volta         -
+2!   nvidia  -             -
 
 GPU 2 is unusable: cannot reach it: GPU is lost (NVML error 15)
   It has fallen off the bus. Look for an Xid in `dmesg`, and reboot.

@@ -29,7 +29,8 @@ pytestmark = pytest.mark.skipif(
 def complaints(source, *flags):
     """What the compiler has against this C text."""
     return subprocess.run(
-        ["cc", "-std=gnu17", "-D_GNU_SOURCE", "-fsyntax-only", "-Werror", "-idirafter", INCLUDE_DIR,
+        ["cc", "-std=gnu17", "-D_GNU_SOURCE", "-fsyntax-only", "-Werror",
+         "-Wno-deprecated-declarations", "-idirafter", INCLUDE_DIR,
          f"-I{ROOT}/src", *flags, "-xc", "-"], input=source, text=True, capture_output=True).stderr
 
 
@@ -37,16 +38,31 @@ def camel(name):
     return re.sub(r"_(.)", lambda match: match[1].upper(), name)
 
 
-def their_tag(tag):
-    return camel(tag.replace("nv_", "nvml_")) + "_st"
+def their_name(name):
+    """NVIDIA's spelling of `nv_pci_info` or `NV_GPU_FABRIC_INFO_V2`, less any `_t`."""
+    stem, version = re.fullmatch(r"nv(.*?)(_v\d)?", name.lower()).groups("")
+    return camel("nvml" + stem) + version
+
+
+def their_constant(name):
+    in_camel_case = name.startswith("NV_EVENT_TYPE_") or re.search(r"_V\d$", name)
+    return their_name(name) if in_camel_case else "NVML" + name[2:]
+
+
+def with_their_types(calls):
+    """The table of calls, with NVIDIA's types in place of ours."""
+    calls = re.sub(r"struct (nv_device|nv_event_set) \*", lambda m: their_name(m[1]) + "_t ", calls)
+    # This call takes any version of its struct, and is declared with the latest.
+    calls = calls.replace("struct nv_gpu_fabric_info_v2", "nvmlGpuFabricInfoV_t")
+    return re.sub(r"struct (nv_\w+)", lambda match: their_name(match[1]) + "_t", calls)
 
 
 def claims(header):
     """Each thing that the header says about a constant or a struct, as a C expression."""
-    for name in re.findall(r"\bNV_(\w+) =", header):
-        yield f"NV_{name} == (long)NVML_{name}"
+    for name in re.findall(r"\b(NV_\w+) =", header):
+        yield f"{name} == (long){their_constant(name)}"
     for tag, body in re.findall(r"struct (nv_\w+) \{(.*?)\};", header, re.S):
-        ours, theirs = f"struct {tag}", f"struct {their_tag(tag)}"
+        ours, theirs = f"struct {tag}", f"{their_name(tag)}_t"
         yield f"sizeof({ours}) == sizeof({theirs})"
         for member in re.findall(r"(\w+)(?:\[\w+\])?;", body):
             yield f"offsetof({ours}, {member}) == offsetof({theirs}, {camel(member)})"
@@ -55,15 +71,17 @@ def claims(header):
 
 def check(header):
     """The compiler's complaints about a text of nvml_api.h."""
+    types, mark, calls = header.replace("#pragma once", "").partition("#define NV_CALLS")
     return complaints("\n".join([
         "#define NVML_NO_UNVERSIONED_FUNC_DEFS",
         "#include <nvml.h>",
         "#include <stddef.h>",
-        header.replace("#pragma once", ""),
+        "#define nv_device nvmlDevice_st",
+        types,
         "#define SAME_TYPE(a, b) __builtin_types_compatible_p(__typeof__(a), __typeof__(b))",
         *(f'_Static_assert({claim}, "{claim}");' for claim in claims(header)),
         # The structs are now known to be alike, so the calls can be compared with theirs in place.
-        *(f"#define {tag} {their_tag(tag)}" for tag in set(re.findall(r"struct (nv_\w+)", header))),
+        mark + with_their_types(calls),
         "#define CHECK(symbol, required, result, parameters) "
         "_Static_assert(SAME_TYPE(symbol, result parameters), #symbol);",
         "NV_CALLS(CHECK)",
@@ -80,6 +98,9 @@ def test_our_declarations_match_the_header():
     ("domain;\n    unsigned bus;", "bus;\n    unsigned domain;", "nv_pci_info, bus)"),
     ("unsigned long long total", "double total", "->total"),
     ("unsigned, unsigned long *", "unsigned, unsigned *", "nvmlDeviceGetCpuAffinity"),
+    ("CRITICAL_ERROR = 8", "CRITICAL_ERROR = 4", "NV_EVENT_TYPE_XID_CRITICAL_ERROR"),
+    ("0x02000024", "0x02000020", "NV_GPU_FABRIC_INFO_V2"),
+    ("state;\n    unsigned health_mask;", "state;", "sizeof(struct nv_gpu_fabric_info_v2)"),
     ("X(nvmlInit_v2,", "X(nvmlInit_v9,", "nvmlInit_v9"),
 ])
 def test_a_wrong_declaration_is_caught(right, wrong, culprit):

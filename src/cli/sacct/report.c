@@ -20,7 +20,7 @@ static const struct column *column_by_prefix(const char *prefix)
     return NULL;
 }
 
-static int add_field(struct report *report, char *spec, struct error *err)
+static int add_field(struct sacct_report *report, char *spec, struct error *err)
 {
     spec += strspn(spec, " ");
 
@@ -35,7 +35,7 @@ static int add_field(struct report *report, char *spec, struct error *err)
     return 0;
 }
 
-int report_add_fields(struct report *report, const char *list, struct error *err)
+int sacct_report_add_fields(struct sacct_report *report, const char *list, struct error *err)
 {
     AUTO(strv) specs = {0};
 
@@ -46,7 +46,7 @@ int report_add_fields(struct report *report, const char *list, struct error *err
     return 0;
 }
 
-bool report_has(const struct report *report, const char *name)
+bool sacct_report_has(const struct sacct_report *report, const char *name)
 {
     vec_each (field, &report->fields)
         if (str_equal(field->column->name, name))
@@ -54,12 +54,12 @@ bool report_has(const struct report *report, const char *name)
     return false;
 }
 
-void report_done(struct report *report)
+void sacct_report_done(struct sacct_report *report)
 {
     vec_free(&report->fields);
 }
 
-static void print_cell(const struct report *report, const struct report_field *field,
+static void print_cell(const struct sacct_report *report, const struct report_field *field,
                        const char *text)
 {
     bool is_last = field == &report->fields.items[report->fields.count - 1];
@@ -70,7 +70,7 @@ static void print_cell(const struct report *report, const struct report_field *f
         printf("%*s ", field->width, text);
 }
 
-static void print_rule(const struct report *report)
+static void print_rule(const struct sacct_report *report)
 {
     vec_each (field, &report->fields) {
         for (int i = 0; i < abs(field->width); i++)
@@ -80,7 +80,7 @@ static void print_rule(const struct report *report)
     putchar('\n');
 }
 
-void report_print_header(const struct report *report)
+void sacct_report_print_header(const struct sacct_report *report)
 {
     vec_each (field, &report->fields) {
         int length = report->delimiter ? TABLE_WIDTH_MAX : abs(field->width);
@@ -106,7 +106,7 @@ static void fit(char *text, const struct report_field *field)
         text[width - 1] = '+';
 }
 
-void report_print_row(const struct report *report, const struct row *row)
+void sacct_report_print_row(const struct sacct_report *report, const struct row *row)
 {
     vec_each (field, &report->fields) {
         AUTO_FREE char *text = column_text(field->column, row);
@@ -118,7 +118,7 @@ void report_print_row(const struct report *report, const struct row *row)
     putchar('\n');
 }
 
-void report_print_field_names(void)
+void sacct_report_print_field_names(void)
 {
     for (int i = 0; sacct_columns[i].name; i++) {
         bool ends_line = (i + 1) % NAMES_PER_LINE == 0 || !sacct_columns[i + 1].name;

@@ -9,18 +9,18 @@ struct report_field {
     int width; /* negative to align left */
 };
 
-struct report {
+struct sacct_report {
     VEC(struct report_field) fields;
     const char *delimiter; /* NULL for fixed columns */
     bool delimit_last;
 };
 
 /* Adds the fields of "NAME[%WIDTH],...". A name may be cut short. */
-int report_add_fields(struct report *report, const char *list, struct error *err);
-bool report_has(const struct report *report, const char *name);
-void report_done(struct report *report);
+int sacct_report_add_fields(struct sacct_report *report, const char *list, struct error *err);
+bool sacct_report_has(const struct sacct_report *report, const char *name);
+void sacct_report_done(struct sacct_report *report);
 
-void report_print_header(const struct report *report);
-void report_print_row(const struct report *report, const struct row *row);
+void sacct_report_print_header(const struct sacct_report *report);
+void sacct_report_print_row(const struct sacct_report *report, const struct row *row);
 /* For --helpformat. */
-void report_print_field_names(void);
+void sacct_report_print_field_names(void);

@@ -74,7 +74,7 @@ static int add_fields(void *target, const char *value, struct error *err)
 {
     struct sacct_request *request = target;
 
-    return report_add_fields(&request->report, value, err);
+    return sacct_report_add_fields(&request->report, value, err);
 }
 
 static int set_units(void *target, const char *value, struct error *err)
@@ -162,7 +162,7 @@ static const struct command_line command_line = {
 int sacct_request_parse(struct sacct_request *request, int argc, char **argv, struct error *err)
 {
     struct job_filter *filter = &request->selection.filter;
-    struct report *report = &request->report;
+    struct sacct_report *report = &request->report;
     AUTO(strv) operands = {0};
 
     if (options_from_environment(&command_line, request, err) < 0 ||
@@ -175,16 +175,16 @@ int sacct_request_parse(struct sacct_request *request, int argc, char **argv, st
     if (report->delimiter && request->delimiter)
         report->delimiter = request->delimiter;
     if (request->brief)
-        return report_add_fields(report, BRIEF_FIELDS, err);
+        return sacct_report_add_fields(report, BRIEF_FIELDS, err);
     if (!report->fields.count)
-        return report_add_fields(report, getenv("SACCT_FORMAT") ?: USUAL_FIELDS, err);
+        return sacct_report_add_fields(report, getenv("SACCT_FORMAT") ?: USUAL_FIELDS, err);
     return 0;
 }
 
 void sacct_request_done(struct sacct_request *request)
 {
     selection_done(&request->selection);
-    report_done(&request->report);
+    sacct_report_done(&request->report);
     free(request->since);
     free(request->until);
     free(request->delimiter);

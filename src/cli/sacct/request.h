@@ -6,7 +6,7 @@
 
 struct sacct_request {
     struct selection selection;
-    struct report report;
+    struct sacct_report report;
     struct size_style sizes;
     char *since;
     char *until;

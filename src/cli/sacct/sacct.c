@@ -12,7 +12,8 @@ static int load(struct view *view, const struct sacct_request *request, const st
     AUTO(client) client = client_open(NULL);
     struct job_query query = {
         .filter = request->selection.filter,
-        .with_steps = !request->allocations || report_has(&request->report, "DerivedExitCode"),
+        .with_steps =
+            !request->allocations || sacct_report_has(&request->report, "DerivedExitCode"),
     };
 
     /* The controller would match the state that a job has now, not those that it has had. */
@@ -21,7 +22,7 @@ static int load(struct view *view, const struct sacct_request *request, const st
     query.filter.until_ms = window->until_ms;
     if (client_list(&client, MSG_LIST_HISTORY, &query, &view->page, err) < 0)
         return -1;
-    if (!report_has(&request->report, "Cluster"))
+    if (!sacct_report_has(&request->report, "Cluster"))
         return 0;
     return client_call(&client, MSG_LIST_NODES, NULL, MSG_CLUSTER, &view->cluster, err);
 }
@@ -31,10 +32,10 @@ static void print_job(const struct sacct_request *request, const struct row *job
     AUTO(rows) steps = request->allocations ? (struct rows){0} : rows_of_steps(job_row);
 
     if (request->allocations || selection_has_whole_job(&request->selection, job_row->job->id))
-        report_print_row(&request->report, job_row);
+        sacct_report_print_row(&request->report, job_row);
     vec_each (row, &steps)
         if (selection_has_step(&request->selection, &row->step->key))
-            report_print_row(&request->report, row);
+            sacct_report_print_row(&request->report, row);
 }
 
 int sacct_main(int argc, char **argv)
@@ -51,7 +52,7 @@ int sacct_main(int argc, char **argv)
         return 1;
     }
     if (request.list_fields) {
-        report_print_field_names();
+        sacct_report_print_field_names();
         return 0;
     }
     if (load(&view, &request, &window, &err) < 0)
@@ -59,7 +60,7 @@ int sacct_main(int argc, char **argv)
 
     view.sizes = request.sizes;
     if (!request.no_header)
-        report_print_header(&request.report);
+        sacct_report_print_header(&request.report);
     vec_each (job, &view.page.jobs)
         if (selection_has_job(selection, job->id) && window_has_job(&window, selection, job))
             print_job(&request, &(struct row){&view, job});

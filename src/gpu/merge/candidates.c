@@ -98,15 +98,13 @@ static bool join_by_file(struct merge *merge, const struct naming *naming)
 static struct gpu unverified_gpu(const struct merge *merge, const struct naming *naming)
 {
     struct gpu gpu = {.vendor = GPU_UNKNOWN_VENDOR, .unverified = true};
+    struct device_file first = merge_file(merge, naming->paths[0], &gpu.problem);
 
-    for (size_t i = 0; i < naming->path_count; i++)
-        merge_add_file(merge, naming->paths[i], &gpu.more_files, &gpu.problem);
-
-    struct device_file first = gpu.more_files.items[0];
-    vec_remove(&gpu.more_files, 0);
     gpu.file = first.path;
     gpu.major = first.major;
     gpu.minor = first.minor;
+    for (size_t i = 1; i < naming->path_count; i++)
+        *vec_push(&gpu.more_files) = merge_file(merge, naming->paths[i], &gpu.problem);
     if (str_after(gpu.file, "/dev/nvidia") || gpu.major == NVIDIA_MAJOR)
         gpu.vendor = GPU_NVIDIA;
     if (gpu.problem && merge->found->problem)

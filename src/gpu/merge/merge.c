@@ -17,16 +17,15 @@ void merge_decide(struct merge *merge, const char *format, ...)
         strv_addf(merge->decisions, "%.*s", (int)strcspn(decision, "\n"), decision);
 }
 
-void merge_add_file(const struct merge *merge, const char *path, struct device_files *files,
-                    char **problem)
+struct device_file merge_file(const struct merge *merge, const char *path, char **problem)
 {
     const struct device_file *file = device_files_find(merge->existing, path);
 
-    *vec_push(files) = file ? device_file_copy(file) : (struct device_file){str_copy(path)};
     if (!file && !*problem)
         *problem = str_format("its device file %s does not exist\n"
                               "Load the device's driver, or correct File= in gres.conf.",
                               path);
+    return file ? device_file_copy(file) : (struct device_file){str_copy(path)};
 }
 
 static void merge_done(struct merge *merge)

@@ -28,8 +28,8 @@ static void add_devices(struct merge *merge, const struct gres_spec *spec,
         struct gres_item *item = add_item(merge, spec, 1);
 
         for (size_t i = 0; i < files_each; i++)
-            merge_add_file(merge, line->files.items[(size_t)device + i], &item->files,
-                           &item->problem);
+            *vec_push(&item->files) =
+                merge_file(merge, line->files.items[(size_t)device + i], &item->problem);
     }
 }
 

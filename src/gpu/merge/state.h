@@ -42,9 +42,8 @@ void resources_offer(struct merge *merge);
 /* merge.c. A note is kept once, however often it is made. */
 void merge_note(struct merge *merge, const char *format, ...) PRINTF_LIKE(2, 3);
 void merge_decide(struct merge *merge, const char *format, ...) PRINTF_LIKE(2, 3);
-/* Adds a file of gres.conf's. If it is missing, that becomes the problem, unless there is one. */
-void merge_add_file(const struct merge *merge, const char *path, struct device_files *files,
-                    char **problem);
+/* A file of gres.conf's. If it is missing, that becomes the problem, unless there is one. */
+struct device_file merge_file(const struct merge *merge, const char *path, char **problem);
 
 /* candidates.c */
 /* The type that its line gives, or else the detected one, or NULL. */

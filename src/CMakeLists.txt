@@ -26,7 +26,7 @@ layer(spool proto os)
 layer(net base PkgConfig::libuv PkgConfig::libzmq)
 layer(store proto PkgConfig::sqlite3)
 
-layer(cli proto os)
+layer(cli conf gpu proto os)
 layer(controller core store net proto os)
 layer(agent gpu spool net)
 layer(supervisor spool)
@@ -38,7 +38,7 @@ program(berth-agent agent)
 program(berth-supervisor supervisor)
 program(berth-probe probe)
 
-foreach(command sacct sbatch scancel scontrol sinfo squeue srun)
+foreach(command sacct sbatch scancel scontrol sinfo slurmd squeue srun)
   add_custom_command(TARGET berth POST_BUILD
     COMMAND ${CMAKE_COMMAND} -E create_symlink berth ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${command})
 endforeach()

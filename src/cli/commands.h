@@ -7,5 +7,6 @@ int sbatch_main(int argc, char **argv);
 int scancel_main(int argc, char **argv);
 int scontrol_main(int argc, char **argv);
 int sinfo_main(int argc, char **argv);
+int slurmd_main(int argc, char **argv);
 int squeue_main(int argc, char **argv);
 int srun_main(int argc, char **argv);

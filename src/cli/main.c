@@ -14,8 +14,8 @@ static const struct {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"sacct", sacct_main},       {"sbatch", sbatch_main}, {"scancel", scancel_main},
-    {"scontrol", scontrol_main}, {"sinfo", sinfo_main},   {"squeue", squeue_main},
-    {"srun", srun_main},
+    {"scontrol", scontrol_main}, {"sinfo", sinfo_main},   {"slurmd", slurmd_main},
+    {"squeue", squeue_main},     {"srun", srun_main},
 };
 
 /* If one of the standard descriptors is closed, the next socket would take its place. */

@@ -49,7 +49,8 @@ static struct getopt_tables getopt_tables_of(const struct command_line *line)
     each_row (row, line) {
         int code = CODE_FIRST_ROW + (int)(row - line->rows);
 
-        *vec_push(&tables.names) = (struct option){row->name, argument_kind(row), NULL, code};
+        if (*row->name)
+            *vec_push(&tables.names) = (struct option){row->name, argument_kind(row), NULL, code};
         if (row->letter)
             buf_printf(&tables.letters, "%c%.*s", row->letter, argument_kind(row), "::");
     }
@@ -72,13 +73,13 @@ static const struct option_row *row_of(const struct command_line *line, int code
 
 static void print_row(const struct option_row *row)
 {
-    int width = row->letter ? printf("  -%c, --%s", row->letter, row->name)
+    int width = row->letter ? printf("  -%c%s%s", row->letter, *row->name ? ", --" : "", row->name)
                             : printf("      --%s", row->name);
 
     if (argument_kind(row) == optional_argument)
         width += printf("[=%s", row->value + 1);
     else if (row->value)
-        width += printf("=%s", row->value);
+        width += printf("%c%s", *row->name ? '=' : ' ', row->value);
     if (width > HELP_COLUMN - 2) {
         putchar('\n');
         width = 0;
@@ -127,6 +128,9 @@ static int refuse(const struct command_line *line, int code, const char *word, s
 
 static int apply(const struct option_row *row, void *target, const char *value, struct error *err)
 {
+    if (!row->apply && !*row->name)
+        return error_set(err, ENOTSUP, "-%c is not supported by this version of Berth",
+                         row->letter);
     if (!row->apply)
         return error_set(err, ENOTSUP, "--%s is not supported by this version of Berth", row->name);
     return row->apply(target, value, err);

@@ -13,7 +13,7 @@
 typedef int option_fn(void *target, const char *value, struct error *err);
 
 struct option_row {
-    const char *name; /* without the dashes */
+    const char *name; /* without the dashes; "" if it has only a letter */
     char letter;      /* or 0 */
     /* What --help calls its value: NULL if it takes none, and in [brackets] if it is optional. */
     const char *value;

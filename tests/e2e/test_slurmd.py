@@ -97,6 +97,20 @@ def test_a_lost_gpu_is_named(stopped):
     assert re.search(r"GPU 0\b.* is not ready: .*lost", result.stderr)
 
 
+@needs_root
+def test_mig_slices_match_by_profile_and_the_rest_are_listed(stopped):
+    scene = [gpu(0, name='"NVIDIA A100"', mig="1g.5gb:7,1g.5gb:8,3g.20gb:2")]
+    result = merged(stopped, "Gres=gpu:1g.5gb:2", "AutoDetect=nvml", scene=scene)
+    assert column(result, "Type") == ["1g.5gb"] * 2
+    assert "Gres=gpu:" in result.stderr and "gpu:nvidia_a100_3g.20gb:1" in result.stderr
+
+
+@needs_root
+def test_detection_can_be_turned_off(stopped):
+    result = merged(stopped, "Gres=gpu:1", "AutoDetect=off", scene=t4s(1))
+    assert result.stdout == "" and "gres.conf has no line for this node" in result.stderr
+
+
 def test_a_node_with_no_gpus_shares_the_file(stopped):
     result = merged(stopped, "CPUs=2", "AutoDetect=nvml")
     assert (result.stdout, result.stderr) == ("", "")

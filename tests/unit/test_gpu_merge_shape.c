@@ -96,6 +96,18 @@ static void cores_are_a_preference_however_they_are_written(void **state)
     }
 }
 
+static void cores_that_the_machine_lacks_are_not_thread_numbers(void **state)
+{
+    AUTO(scene) scene = scene_of("gpu:1", AUTODETECT_NVML);
+
+    configure(&scene, (int64_t[]){32, 2, 8, 2});
+    scene_line(&scene, "gpu", NULL, "nvidia0")->cores = str_copy("8-11");
+    bitmap_parse(&scene_gpu(&scene, "T4", 0)->cpus, "8-15");
+    assert_text(bitmap_format(&scene_merge(&scene)->gpus.items[0].cpus), "8-15");
+    assert_int_equal(scene.inventory.notes.count, 1);
+    assert_notes(&scene, "is given 32 CPUs");
+}
+
 static void assert_links(const struct gpu *gpu, int64_t first, int64_t second)
 {
     assert_int_equal(gpu->links.count, 2);
@@ -161,6 +173,7 @@ int main(void)
         cmocka_unit_test(the_shape_is_the_configured_one_if_the_machine_has_it),
         cmocka_unit_test(too_much_memory_gives_both_numbers_and_a_safe_one),
         cmocka_unit_test(cores_are_a_preference_however_they_are_written),
+        cmocka_unit_test(cores_that_the_machine_lacks_are_not_thread_numbers),
         cmocka_unit_test(links_skip_the_gpus_that_are_left_out),
         cmocka_unit_test(links_may_come_from_the_file),
         cmocka_unit_test(variables_follow_the_flags_or_else_the_vendor),

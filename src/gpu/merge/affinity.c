@@ -60,7 +60,9 @@ static struct bitmap cores_of_threads(const struct merge *merge, const struct bi
 static struct bitmap cores_of_line(struct merge *merge, const struct gres_line *line)
 {
     const char *key = line->cores_are_cpus ? "CPUs" : "Cores";
-    int count = core_count(&merge->inventory);
+    const struct node_config *node = &merge->setup->node;
+    /* The line was written for the configured shape, even if the machine falls short of it. */
+    int count = MAX(core_count(&merge->inventory), (int)(node->sockets * node->cores_per_socket));
     AUTO(bitmap) written = {0};
 
     if (bitmap_parse(&written, line->cores) && !line->cores_are_cpus &&
@@ -88,7 +90,7 @@ struct bitmap affinity_cpus(struct merge *merge, const struct candidate *candida
 
     if (candidate->line && candidate->line->cores)
         cores = cores_of_line(merge, candidate->line);
-    if (bitmap_count(&cores))
-        return cpus_of_cores(&merge->inventory, &cores);
-    return cpus_on(merge, &candidate->gpu.cpus);
+
+    AUTO(bitmap) cpus = cpus_of_cores(&merge->inventory, &cores);
+    return bitmap_count(&cpus) ? TAKE(cpus) : cpus_on(merge, &candidate->gpu.cpus);
 }

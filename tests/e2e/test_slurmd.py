@@ -135,6 +135,11 @@ def test_errors_stop_it_and_unsupported_keys_do_not(stopped):
     assert "absent.conf" in slurmd(stopped, "-G", "-f", "absent.conf", status=1).stderr
 
 
+def test_a_name_that_gres_types_lacks_is_offered_with_a_warning(stopped):
+    result = merged(stopped, "Gres=fpga:2")
+    assert column(result, "Count") == ["2"] and "GresTypes=gpu,mps,shard,bw,fpga" in result.stderr
+
+
 def test_debug_flags_tell_each_decision(stopped):
     assert "5 of bw" in merged(stopped, "Gres=bw:5", extra="DebugFlags=Gres").stderr
 

@@ -104,16 +104,6 @@ static void gpus_with_no_gres_get_the_line_to_add(void **state)
                          "and the line GresTypes=gpu.");
 }
 
-static void gres_types_should_list_each_name(void **state)
-{
-    AUTO(scene) scene = scene_of("gpu:1", AUTODETECT_NVML);
-
-    strv_done(&scene.setup.settings.gres_types);
-    scene_gpu(&scene, "T4", 0);
-    assert_offers(&scene, "-@nvidia0");
-    assert_notes(&scene, "Add GresTypes=gpu to slurm.conf.");
-}
-
 static void each_decision_is_one_line(void **state)
 {
     AUTO(scene) scene = scene_of("gpu:t4:2,bw:5", AUTODETECT_NVML);
@@ -141,7 +131,6 @@ int main(void)
         cmocka_unit_test(a_node_with_no_line_is_given_one),
         cmocka_unit_test(fewer_slices_cost_only_the_missing_one),
         cmocka_unit_test(gpus_with_no_gres_get_the_line_to_add),
-        cmocka_unit_test(gres_types_should_list_each_name),
         cmocka_unit_test(each_decision_is_one_line),
     };
 

@@ -105,18 +105,6 @@ static struct gres_specs specs_of_lines(const struct gres_lines *lines)
     return specs;
 }
 
-static void check_gres_types(struct merge *merge)
-{
-    const struct node_setup *setup = merge->setup;
-
-    vec_each (spec, &setup->node.gres)
-        if (!strv_contains(&setup->settings.gres_types, spec->name))
-            merge_note(merge,
-                       "%s: Gres= has %s, which is offered although GresTypes does not list it\n"
-                       "Add GresTypes=%s to slurm.conf.",
-                       setup->node.where, spec->name, spec->name);
-}
-
 static void record_decisions(struct merge *merge)
 {
     vec_each (item, &merge->inventory.gres)
@@ -149,6 +137,5 @@ void resources_offer(struct merge *merge)
             note_surplus(merge, line, surplus);
     }
     vec_free(&implied);
-    check_gres_types(merge);
     record_decisions(merge);
 }

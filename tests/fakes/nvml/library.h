@@ -42,7 +42,7 @@ nvmlReturn_t library_ready(void);
 nvmlDevice_t library_handle(unsigned index);
 nvmlDevice_t library_slice_handle(nvmlDevice_t parent, const char *slice);
 /* Turns a GPU's state into that of one of its slices. Fails if it has none such. */
-nvmlReturn_t mig_narrow(struct fake_gpu *gpu, const char *slice);
+nvmlReturn_t mig_narrow(struct fake_gpu *gpu, const char *text);
 /* How `call` fares on this device. `gpu` is filled if it is in the file, even if the call fails. */
 nvmlReturn_t library_lookup(nvmlDevice_t device, const char *call, struct fake_gpu *gpu);
 

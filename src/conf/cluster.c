@@ -85,7 +85,7 @@ static bool read_overrides(const struct value_type *type, void *field, const cha
 static bool read_cluster_name(const struct value_type *type, void *field, const char *text)
 {
     (void)type;
-    if (!*text || strpbrk(text, " \t,/"))
+    if (!*text || strpbrk(text, " \t,;/"))
         return false;
     str_move(field, word_lower(text));
     return true;

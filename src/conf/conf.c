@@ -32,6 +32,10 @@ void conf_read(const char *path, struct config *config, struct findings *finding
     *config = config_default();
     config->path = absolute_path(path);
     source_read(&source, config->path, &slurm);
+    if (!slurm.count && !reader.report.refusals)
+        report_warning(
+            &reader.report, (struct origin){config->path},
+            "the file sets nothing, so the defaults hold; check that it is the right one");
     source_read_beside(&source, "gres.conf", &gres);
     source_read_beside(&source, "cgroup.conf", &cgroup);
 

@@ -92,9 +92,9 @@ const struct key_table gres_keys = {"gres.conf", NULL, (const struct key[]){
     SAME_AS("Link", "Links"),
     GRES("Links", links_type, links, "the device's links to the others"),
     GRES("MultipleFiles", files_type, files, "the files of one device"),
-    GRES("Name", value_text, name, "the resource, such as gpu"),
+    GRES("Name", value_gres_word, name, "the resource, such as gpu"),
     HONOURED_BY("NodeName", NULL, "the nodes that the line is for; by default all"),
-    GRES("Type", value_text, type, "the model, such as a100"),
+    GRES("Type", value_gres_word, type, "the model, such as a100"),
     {0},
 }};
 // clang-format on

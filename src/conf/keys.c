@@ -1,5 +1,6 @@
 #include "conf/keys.h"
 
+#include "base/bitmap.h"
 #include "base/str.h"
 #include "conf/words.h"
 
@@ -135,9 +136,28 @@ static bool apply_pair(const struct key *key, const struct pair *pair, void *rec
     return false;
 }
 
+/* For a key that the line has already given. */
+static bool check_repeat(const struct key *key, struct origin at, struct report *report)
+{
+    bool starts_line =
+        words_find(WORDS("NodeName", "PartitionName", "NodeSet", "DownNodes", "Name"), key->name) >=
+        0;
+
+    if (starts_line)
+        report_error(report, at,
+                     "%s= comes twice in one line; start a new line, or remove the \\ that ends "
+                     "the one above",
+                     key->name);
+    else if (!key->repeats)
+        report_warning(report, at, "%s= comes twice in one line, and the later wins; remove one",
+                       key->name);
+    return !starts_line;
+}
+
 bool keys_apply(const struct key_table *table, const struct statement *statement, void *record,
                 struct report *report)
 {
+    AUTO(bitmap) seen = {0};
     bool is_valid = true;
 
     vec_each (pair, statement) {
@@ -145,22 +165,18 @@ bool keys_apply(const struct key_table *table, const struct statement *statement
 
         if (report_is_full(report))
             return false;
-        if (key && pair != statement->items && word_is(key->name, table->head)) {
-            report_error(report, pair->at,
-                         "%s= is in the middle of a line; start a new line with "
-                         "it, and check that the line above does not end in \\",
-                         key->name);
-            return false;
-        }
-        if (key) {
-            is_valid &= apply_pair(key, pair, record, report);
+        if (!key) {
+            report_unknown(table, pair, report);
+            /* The first key tells what kind of line it is, so the rest cannot be judged. */
+            if (pair == statement->items)
+                return false;
+            is_valid = false;
             continue;
         }
-        report_unknown(table, pair, report);
-        /* The first key tells what kind of line it is, so the rest cannot be judged. */
-        if (pair == statement->items)
+        if (bitmap_has(&seen, (int)(key - table->keys)) && !check_repeat(key, pair->at, report))
             return false;
-        is_valid = false;
+        bitmap_set(&seen, (int)(key - table->keys));
+        is_valid &= apply_pair(key, pair, record, report);
     }
     return is_valid;
 }

@@ -7,11 +7,9 @@
 
 /* What the files give for each key of the table, by its place there. A waived value is not in
  * force. */
-static void collect_written(struct strv *values, const struct key_table *table,
+static void collect_written(struct buf *values, const struct key_table *table,
                             const struct statements *statements)
 {
-    keys_each (key, table)
-        vec_push(values);
     vec_each (statement, statements) {
         if (table == &cluster_keys && keys_of_statement(statement) != table)
             continue;
@@ -21,11 +19,11 @@ static void collect_written(struct strv *values, const struct key_table *table,
             if (!key || !*pair->value || key_verdict(key, pair->value) == VERDICT_UNSUPPORTED)
                 continue;
 
-            char **value = &values->items[key - table->keys];
-            if (key->repeats && *value && strlen(*value) < 4096)
-                str_move(value, str_format("%s,%s", *value, pair->value));
-            else
-                str_set(value, pair->value);
+            struct buf *value = &values[key - table->keys];
+            if (!key->repeats)
+                buf_done(value);
+            buf_separate(value, ",");
+            buf_add_str(value, pair->value);
         }
     }
 }
@@ -46,12 +44,18 @@ static void list_key(struct config *config, const struct key *key, const char *w
 static void list_table(struct config *config, const struct key_table *table,
                        const struct statements *statements)
 {
-    AUTO(strv) written = {0};
+    size_t count = 0;
 
-    collect_written(&written, table, statements);
     keys_each (key, table)
-        if (!key->is_secret)
-            list_key(config, key, written.items[key - table->keys]);
+        count++;
+
+    AUTO_FREE struct buf *written = mem_zeroed(count * sizeof *written);
+    collect_written(written, table, statements);
+    for (size_t i = 0; i < count; i++) {
+        if (!table->keys[i].is_secret)
+            list_key(config, &table->keys[i], written[i].data);
+        buf_done(&written[i]);
+    }
 }
 
 static int compare_keys(const void *left, const void *right)

@@ -177,23 +177,24 @@ static void expand_for_each(struct reader *reader, const struct statement *state
                      nodes);
 }
 
-static bool check_name(struct reader *reader, const char *name, struct origin at)
+static bool is_usable(const struct reader *reader, const char *name)
+{
+    return name_index_find(&reader->nodes, name) < 0 && !name[strspn(name, NAME_CHARACTERS)] &&
+           words_find(WORDS("ALL", "DEFAULT"), name) < 0;
+}
+
+static void report_unusable(struct reader *reader, const char *name, struct origin at)
 {
     int64_t earlier = name_index_find(&reader->nodes, name);
 
     if (earlier >= 0)
         report_error(&reader->report, at, "node %s is already defined at %s; remove one of the two",
                      name, reader->config->nodes.items[earlier].where);
-    else if (word_is(name, "ALL") || word_is(name, "DEFAULT"))
-        report_error(&reader->report, at, "a node cannot be called %s; choose another name", name);
-    else if (name[strspn(name, NAME_CHARACTERS)])
-        report_error(&reader->report, at,
-                     "'%s' cannot be a node's name; use only letters, digits "
-                     "and . _ -, with commas between names",
-                     name);
     else
-        return true;
-    return false;
+        report_error(&reader->report, at,
+                     "'%s' cannot be a node's name; use letters, digits "
+                     "and . _ -, and neither ALL nor DEFAULT",
+                     name);
 }
 
 static size_t node_bytes(const struct node_config *node)
@@ -222,9 +223,12 @@ static void add_nodes(struct reader *reader, const struct statement *statement,
         report_error(&reader->report, head->at, "NodeName= is empty; give the node's name");
     expand_for_each(reader, statement, "NodeHostname", names.count, &hosts);
     expand_for_each(reader, statement, "NodeAddr", names.count, &addresses);
-    for (size_t i = 0; i < names.count; i++) {
-        if (!check_name(reader, names.items[i], head->at))
+    for (size_t i = 0, unusable = 0; i < names.count; i++) {
+        if (!is_usable(reader, names.items[i])) {
+            if (!unusable++)
+                report_unusable(reader, names.items[i], head->at);
             continue;
+        }
 
         struct node_config *node = vec_push(&reader->config->nodes);
         *node = node_config_copy(model);
@@ -246,8 +250,13 @@ static void read_node_line(struct reader *reader, const struct statement *statem
 
     if (gres && is_valid)
         resources_check_specs(reader, gres, &line->node.gres);
-    if (is_default)
+    if (is_default) {
+        if (statement_find(statement, "NodeHostname") || statement_find(statement, "NodeAddr"))
+            report_error(&reader->report, head->at,
+                         "NodeHostname= and NodeAddr= cannot have a default; move them to the "
+                         "nodes' own lines");
         return;
+    }
     derive_topology(line, head->at, &reader->report);
     check_memory(&line->node, head->at, &reader->report);
     line->node.where = origin_format(head->at);

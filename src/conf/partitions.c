@@ -61,7 +61,7 @@ const struct key_table partition_keys = {"slurm.conf", "PartitionName", (const s
     PARTITION("DefMemPerNode", value_mib_limit, defaults.mem_per_node_mib, "replaces the cluster's"),
     UNSUPPORTED("DenyAccounts", NO_ACCOUNTS),
     UNSUPPORTED("DenyQos", NO_QOS),
-    PARTITION("DisableRootJobs", value_yes, no_root_jobs, "refuses root's jobs"),
+    PARTITION("DisableRootJobs", value_yes, no_root_jobs, "replaces the cluster's"),
     UNSUPPORTED("ExclusiveTopo", "placement does not look at the network", .idle = IDLE_NO),
     UNSUPPORTED("ExclusiveUser", "nodes are not kept for one user", .idle = IDLE_NO),
     NO_EFFECT("GraceTime", "it matters only with preemption"),
@@ -200,10 +200,12 @@ static void add_partition(struct reader *reader, const struct statement *stateme
 void partitions_read(struct reader *reader, const struct statements *statements)
 {
     struct config *config = reader->config;
-    AUTO(partition) fallback = TAKE(config->partitions.items[--config->partitions.count]);
-    AUTO(partition_line) defaults = {.partition.priority_tier = 1};
+    AUTO(partition) fallback = config->partitions.items[0];
+    AUTO(partition_line)
+    defaults = {.partition = {.no_root_jobs = config->settings.no_root_jobs, .priority_tier = 1}};
     AUTO(name_index) names = {0};
 
+    vec_remove(&config->partitions, 0);
     vec_each (statement, statements) {
         if (keys_of_statement(statement) != &partition_keys)
             continue;
@@ -214,6 +216,7 @@ void partitions_read(struct reader *reader, const struct statements *statements)
     }
     if (config->partitions.count)
         return;
+    fallback.no_root_jobs = config->settings.no_root_jobs;
     vec_each (node, &config->nodes)
         strv_add(&fallback.nodes, node->name);
     *vec_push(&config->partitions) = TAKE(fallback);

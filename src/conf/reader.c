@@ -29,6 +29,13 @@ bool reader_expand(struct reader *reader, const struct pair *pair, struct strv *
 
     if (!reader_afford(reader, pair->at, 1, 0))
         return false;
+    if (strchr(pair->value, '=')) {
+        report_error(&reader->report, pair->at,
+                     "the value of %s= takes in another key; end it with a blank, and put quotes "
+                     "around the names only",
+                     pair->key);
+        return false;
+    }
     if (hostlist_expand(names, pair->value, &err) < 0) {
         report_error(&reader->report, pair->at, "%s= has a %s; write it like n[01-16,20],login",
                      pair->key, err.text);

@@ -5,6 +5,9 @@
 #include "base/str.h"
 #include "conf/words.h"
 
+/* In a name or type, these are a slip of the pen. */
+#define PUNCTUATION ",;=\"'()"
+
 enum {
     NAMES_MAX = 256,
     /* A larger number as a type is a model, such as 780 or 4090. */
@@ -24,7 +27,7 @@ static bool read_types(const struct value_type *type, void *field, const char *t
 
     (void)type;
     strv_split(&written, text, ", ");
-    if (written.count > NAMES_MAX || strchr(text, ':'))
+    if (written.count > NAMES_MAX || strpbrk(text, ":;="))
         return false;
     strv_done(field);
     strv_add(field, "gpu");
@@ -35,6 +38,12 @@ static bool read_types(const struct value_type *type, void *field, const char *t
             strv_add(field, name);
     }
     return true;
+}
+
+static bool read_word(const struct value_type *type, void *field, const char *text)
+{
+    (void)type;
+    return !strpbrk(text, ":" PUNCTUATION) && value_text.read(&value_text, field, text);
 }
 
 static bool parse_count(const char *text, int64_t *count)
@@ -48,7 +57,8 @@ static bool parse_spec(const char *text, struct gres_spec *spec, bool *is_swappe
     AUTO(strv) fields = {0};
 
     strv_split(&fields, text, ":");
-    if (!fields.count || strstr(text, "::") || *text == ':' || text[strlen(text) - 1] == ':')
+    if (strpbrk(text, PUNCTUATION) || strstr(text, "::") || *text == ':' ||
+        text[strlen(text) - 1] == ':')
         return false;
     spec->name = resources_name(fields.items[0]);
     spec->count = 1;
@@ -87,6 +97,7 @@ static bool read_specs(const struct value_type *type, void *field, const char *t
 }
 
 const struct value_type value_gres_types = {"names such as gpu,shard", read_types, value_show_list};
+const struct value_type value_gres_word = {"one name, with no punctuation", read_word};
 const struct value_type value_gres_specs = {
     "NAME[:TYPE][:no_consume][:COUNT], with commas between, such as gpu:a100:4", read_specs};
 

@@ -5,6 +5,8 @@
 
 /* Into a struct strv that always has "gpu", and into a struct gres_specs. */
 extern const struct value_type value_gres_types, value_gres_specs;
+/* A resource's name or type, into a char *. */
+extern const struct value_type value_gres_word;
 
 /* The name as Berth spells it: those that it knows are in lower case. The caller frees it. */
 char *resources_name(const char *written);

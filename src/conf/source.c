@@ -221,16 +221,14 @@ static void read_lines(struct source *source, const char *file, char *text,
     }
 }
 
-static int check_nesting(const struct source *source, const char *path, const char *real,
-                         struct error *err)
+static int check_nesting(const struct source *source, const char *real, struct error *err)
 {
     if (strv_contains(&source->open, real))
-        return error_set(err, ELOOP, "%s includes itself; remove this Include", path);
+        return error_set(err, ELOOP, "includes itself; remove this Include");
     if (source->open.count == DEPTH_MAX)
-        return error_set(err, ELOOP, "Include lines are nested more than %d deep; flatten them",
-                         DEPTH_MAX);
+        return error_set(err, ELOOP, "is more than %d Include lines deep; flatten them", DEPTH_MAX);
     if (source->files.count == FILES_MAX)
-        return error_set(err, E2BIG, "more than %d files are included; join them", FILES_MAX);
+        return error_set(err, E2BIG, "is one of more than %d files; join them", FILES_MAX);
     return 0;
 }
 
@@ -243,16 +241,18 @@ static void read_file(struct source *source, const char *path, struct origin nam
 
     if (report_is_full(source->report))
         return;
-    if (check_nesting(source, path, real, &err) < 0 ||
+    if (check_nesting(source, real, &err) < 0 ||
         text_file_read(&text, path, BYTES_MAX - source->bytes, &err) < 0) {
-        report_error(source->report, named_at, "%s", err.text);
+        report_error(source->report, named_at, "%s %s", named_at.line ? path : "the file",
+                     err.text);
         return;
     }
     source->bytes += text.length;
     strv_add(&source->files, path);
     strv_add(&source->open, real);
     read_lines(source, source->files.items[source->files.count - 1], text.data, statements);
-    free(TAKE(source->open.items[--source->open.count]));
+    free(source->open.items[source->open.count - 1]);
+    vec_remove(&source->open, source->open.count - 1);
 }
 
 void source_read(struct source *source, const char *path, struct statements *statements)

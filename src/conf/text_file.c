@@ -47,22 +47,21 @@ int text_file_read(struct buf *text, const char *path, size_t max_bytes, struct 
     char block[16384];
 
     if (fd < 0 || fstat(fd, &status) < 0)
-        return error_sys(err, "cannot open %s", path);
+        return error_sys(err, "cannot be opened");
     if (!S_ISREG(status.st_mode))
-        return error_set(err, EINVAL, "%s is %s; name a file", path,
+        return error_set(err, EINVAL, "is %s; name a file",
                          S_ISDIR(status.st_mode) ? "a directory" : "not a regular file");
     for (ssize_t count; (count = read(fd, block, sizeof block));) {
         if (count < 0)
-            return error_sys(err, "cannot read %s", path);
+            return error_sys(err, "cannot be read");
         buf_add(text, block, (size_t)count);
         if (text->length > max_bytes)
-            return error_set(err, EFBIG, "%s makes the configuration too large; check its name",
-                             path);
+            return error_set(err, EFBIG,
+                             "makes the configuration too large; check that it is the right one");
     }
 
     const char *format = foreign_format(text);
     if (format)
-        return error_set(err, EILSEQ, "%s is saved as %s; save it as plain text in UTF-8", path,
-                         format);
+        return error_set(err, EILSEQ, "is saved as %s; save it as plain text in UTF-8", format);
     return 0;
 }

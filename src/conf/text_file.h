@@ -4,5 +4,5 @@
 #include "base/buf.h"
 #include "base/error.h"
 
-/* Adds the file to `text`. Fails with EFBIG if it is larger than `max_bytes`. */
+/* Adds the file to `text`. The error's text is a sentence that lacks the file as its subject. */
 int text_file_read(struct buf *text, const char *path, size_t max_bytes, struct error *err);

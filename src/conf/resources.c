@@ -130,10 +130,11 @@ static void check_order(const char *item, struct origin at, struct report *repor
     int64_t number;
 
     parse_spec(item, &spec, &is_swapped);
+
+    AUTO_FREE char *meant = gres_spec_format(&spec);
     if (is_swapped)
-        report_warning(report, at,
-                       "Gres=%s has its count before its type; write Gres=%s:%s:%" PRId64, item,
-                       spec.name, spec.type, spec.count);
+        report_warning(report, at, "Gres=%s has its count before its type; write Gres=%s", item,
+                       meant);
     else if (spec.type && str_to_int(spec.type, 1, LIKELY_COUNT_MAX, &number))
         report_warning(report, at,
                        "Gres=%s means %" PRId64 " of the type '%s', since the count "
@@ -158,9 +159,10 @@ char *resources_format(const struct gres_specs *specs)
     struct buf text = {0};
 
     vec_each (spec, specs) {
+        AUTO_FREE char *item = gres_spec_format(spec);
+
         buf_separate(&text, ",");
-        buf_printf(&text, "%s%s%s%s:%" PRId64, spec->name, spec->type ? ":" : "", spec->type ?: "",
-                   spec->no_consume ? ":no_consume" : "", spec->count);
+        buf_add_str(&text, item);
     }
     return buf_take(&text);
 }

@@ -260,7 +260,7 @@ static void offer_gres(struct reader *reader, const struct gres_line *line, stru
 
     AUTO_FREE char *gres = whole_gres(reader->config, node);
     report_warning(&reader->report, at,
-                   "node %s has no %s in its Gres=, which works all the same; write Gres=%s at %s",
+                   "node %s has no %s in its Gres=, so jobs cannot ask for it; write Gres=%s at %s",
                    node->name, line->name, gres, node->where);
 }
 

@@ -35,12 +35,8 @@ bool probe_has_news(const struct probe *probe, int timeout_ms)
 
 static int explain_hang(int timeout_ms, struct error *err)
 {
-    return error_set(
-        err, ETIMEDOUT,
-        "the probe did not answer within %.0f s, and was killed\n"
-        "The GPU driver is stuck or still starting. See whether `nvidia-smi` answers,\n"
-        "and look for NVRM lines in `dmesg`.",
-        timeout_ms / 1000.0);
+    return error_set(err, ETIMEDOUT, "the probe did not answer within %.0f s, and was killed\n%s",
+                     timeout_ms / 1000.0, PROBE_HANG_ADVICE);
 }
 
 static int explain_crash(int output_fd, struct error *err)

@@ -11,6 +11,10 @@ enum {
     PROBE_LIMIT_MS = 10 * 1000
 };
 
+#define PROBE_HANG_ADVICE                                                            \
+    "The GPU driver is stuck or still starting. See whether `nvidia-smi` answers,\n" \
+    "and look for NVRM lines in `dmesg`."
+
 /* Looks once, into zeroed records. `machine` is filled even if the probe then hangs or crashes. */
 int probe_ask(enum autodetect detect, struct machine *machine, struct gpu_survey *survey,
               struct error *err);

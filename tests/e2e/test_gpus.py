@@ -273,6 +273,6 @@ def test_the_probe_run_by_hand_points_to_berth_gpus(stopped):
 
 
 @pytest.mark.parametrize("word, complaint", [
-    ("--wait", "--wait is not supported"), ("--xml", "unrecognized"), ("0", "takes no argument")])
+    ("--wait=soon", "whole seconds"), ("--xml", "unrecognized"), ("0", "takes no argument")])
 def test_bad_command_lines(stopped, word, complaint):
     assert complaint in stopped.run("berth", "gpus", word, status=1).stderr

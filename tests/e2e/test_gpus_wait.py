@@ -187,6 +187,11 @@ def test_keys_that_berth_does_not_support_do_not_matter(machine):
     assert machine.run("--wait", "--conf", conf).stdout == "1 GPU is ready.\n"
 
 
+def test_an_error_in_the_files_is_told_at_once(machine):
+    machine.configure("gpu:1", "Name=gpu Flie=/dev/zero")
+    assert "gres.conf:1: " in machine.run("--wait", status=1).stderr
+
+
 @pytest.mark.parametrize("options, complaint", [
     (["--conf=/nowhere/slurm.conf"], "/nowhere/slurm.conf"), (["--node=n2"], "has no node 'n2'"),
     (["--wait=-1"], "whole seconds"), (["60"], "--wait=SECONDS")])

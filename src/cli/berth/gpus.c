@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/buf.h"
 #include "base/str.h"
 #include "cli/berth/gpus_print.h"
 #include "cli/berth/gpus_wait.h"
@@ -98,6 +99,24 @@ static char *find_conf(const struct gpus_options *options)
     return TAKE(path);
 }
 
+/* Keys that Berth does not support are no obstacle: the files may be those of a stock slurmd. */
+static int read_conf(const char *path, struct config *config, struct error *err)
+{
+    AUTO(findings) findings = {0};
+    AUTO(buf) errors = {0};
+
+    conf_read(path, config, &findings);
+    vec_each (finding, &findings) {
+        AUTO_FREE char *line = finding_format(finding);
+
+        if (finding->kind == FINDING_ERROR) {
+            buf_separate(&errors, "\n");
+            buf_add_str(&errors, line);
+        }
+    }
+    return errors.length ? error_set(err, EINVAL, "%s", errors.data) : 0;
+}
+
 static int read_setup(const struct gpus_options *options, struct node_setup *setup,
                       struct error *err)
 {
@@ -105,7 +124,7 @@ static int read_setup(const struct gpus_options *options, struct node_setup *set
     AUTO_FREE char *name = str_copy(options->node) ?: host_short_name();
     AUTO(config) config = path ? (struct config){0} : config_default();
 
-    if (path && conf_read(path, &config, err) < 0)
+    if (path && read_conf(path, &config, err) < 0)
         return -1;
     if (path && options->node && !config_find_node(&config, name))
         return error_set(err, ENOENT, "%s has no node '%s'\nGive --node a name from NodeName=.",

@@ -1,6 +1,6 @@
 /* What the PCI bus says of NVIDIA's devices, which it knows before any driver does. */
 #include "base/str.h"
-#include "gpu/pci.h"
+#include "gpu/order.h"
 #include "gpu/procfs.h"
 #include "gpu/sources.h"
 #include "gpu/sysfs.h"
@@ -132,19 +132,6 @@ static void give_addresses(struct gpu_list *gpus, const struct gpu_list *missing
             gpu->pci = str_copy(missing->items[next++].pci);
 }
 
-static void insert_in_order(struct gpu_list *gpus, const struct gpu *gpu)
-{
-    size_t at = 0;
-
-    while (at < gpus->count &&
-           (!gpus->items[at].pci || pci_compare(gpus->items[at].pci, gpu->pci) < 0))
-        at++;
-    vec_each (other, gpus)
-        if (other->links.count && at <= other->links.count)
-            *vec_insert(&other->links, at) = 0;
-    *vec_insert(gpus, at) = gpu_copy(gpu);
-}
-
 void pci_add_expected(const char *root, struct gpu_list *gpus)
 {
     AUTO(gpu_survey) missing = {.gpus = find_missing(root, gpus)};
@@ -153,8 +140,7 @@ void pci_add_expected(const char *root, struct gpu_list *gpus)
     if (missing.gpus.count == count_without_address(gpus))
         give_addresses(gpus, &missing.gpus);
     else
-        vec_each (gpu, &missing.gpus)
-            insert_in_order(gpus, gpu);
+        order_merge(gpus, &missing.gpus);
 }
 
 bool pci_has_nvswitch(const char *root)

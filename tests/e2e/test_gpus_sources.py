@@ -56,6 +56,23 @@ GPU  VENDOR  ARCHITECTURE  MIG PROFILE
 GPU 0 is unusable: it is bound to the nouveau driver""")
 
 
+def test_mig_slices_are_shown_with_their_profiles(stopped, tree):
+    tree.nvidia_file(0)
+    tree.write("proc/driver/nvidia-caps/mig-minors", "\n".join(
+        f"gpu0/gi{gi}/access {gi}0\ngpu0/gi{gi}/ci0/access {gi}1" for gi in (2, 7, 8)))
+    (tree.top / "dev/nvidia-caps").mkdir()
+    for minor in 20, 21, 70, 71, 80, 81:
+        tree.device_file(f"nvidia-caps/nvidia-cap{minor}", 237, minor)
+    env = write_scene(stopped.work / "scene", gpu(0, cc="8.0", mig="3g.20gb:2,1g.5gb:7,1g.5gb:8"))
+    assert """
+GPU  VENDOR  ARCHITECTURE  MIG PROFILE
+0    nvidia  ampere        3g.20gb
+1-2  nvidia  ampere        1g.5gb
+""" in stopped.out(*tree.prefix(), "berth", "gpus", env=env)
+    assert found(stopped, tree, "mig_profile", "file", "more_files", env=env)[0] == (
+        "3g.20gb", "/dev/nvidia0", [f"/dev/nvidia-caps/nvidia-cap{minor}" for minor in (20, 21)])
+
+
 def test_the_json_has_an_amd_gpus_files(stopped, tree):
     tree.amd(0x11, 1)
     assert found(stopped, tree, "vendor", "architecture", "major", "minor", "more_files",

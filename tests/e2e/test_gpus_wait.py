@@ -106,6 +106,16 @@ def test_it_has_the_files_made_even_with_autodetect_off(machine, stopped):
     assert (machine.tree.top / "dev/nvidia1").is_char_device()
 
 
+def test_it_waits_for_the_nvswitch_fabric(machine):
+    machine.tree.nvidia_file(0)
+    machine.driver(gpu(0, fabric="waiting"))
+    assert "NVSwitch fabric" in machine.run("--wait=0", status=1).stderr
+    with machine.waiting() as process:
+        await_count(process, 1)
+        machine.driver(gpu(0, fabric="ok"))
+        assert_ends_soon(process, "1 GPU is ready.")
+
+
 def test_it_waits_for_a_file_that_only_gres_conf_knows(machine):
     machine.configure("gpu:1", "Name=gpu File=/dev/accel0")
     with machine.waiting() as process:

@@ -50,17 +50,22 @@ static int start_probe(struct waiter *waiter, struct error *err)
     return probe_read_machine(&waiter->probe, waiter->machine, PROBE_LIMIT_MS, err);
 }
 
-/* A library may crash the probe while its driver is coming up, so another one gets a try. */
+/*
+ * A library may crash the probe while its driver is coming up, and a probe that sees no sign of a
+ * GPU seldom looks again. In both cases a new one gets a try.
+ */
 static void read_survey(struct waiter *waiter)
 {
+    struct gpu_survey *survey = waiter->survey;
     AUTO(error) err = {0};
 
-    waiter->answered = probe_read_survey(&waiter->probe, waiter->survey, PROBE_LIMIT_MS, &err) == 0;
-    if (waiter->answered)
-        return;
-    str_set(&waiter->survey->problem, err.text);
-    probe_done(&waiter->probe);
-    waiter->restart_ms = clock_steady_ms() + RESTART_MS;
+    waiter->answered = probe_read_survey(&waiter->probe, survey, PROBE_LIMIT_MS, &err) == 0;
+    if (!waiter->answered)
+        str_set(&survey->problem, err.text);
+    if (!survey->library && !survey->gpus.count) {
+        probe_done(&waiter->probe);
+        waiter->restart_ms = clock_steady_ms() + RESTART_MS;
+    }
 }
 
 static int follow_probe(struct waiter *waiter, int timeout_ms, struct error *err)

@@ -27,7 +27,7 @@ layer(net base PkgConfig::libuv PkgConfig::libzmq)
 layer(store proto PkgConfig::sqlite3)
 
 layer(cli conf gpu proto os)
-layer(controller core store net proto os)
+layer(controller conf core store net proto os)
 layer(agent gpu spool net)
 layer(supervisor spool)
 layer(probe gpu proto PkgConfig::hwloc)

@@ -20,7 +20,8 @@ ALLOWED = set("""
     calloc free malloc realloc reallocarray
     bcmp memchr memcmp memcpy memmove mempcpy memset
     strcasecmp strchr strchrnul strcmp strcspn strerror strlen strncasecmp strncmp strnlen strpbrk
-    strrchr strsep strspn strstr strtol strtoll strtoul strtoull tolower toupper
+    strrchr strverscmp strsep strspn strstr strtol strtoll strtoul
+    strtoull tolower toupper
     asprintf snprintf vasprintf vsnprintf
     bsearch qsort qsort_r
     abort __assert_fail __stack_chk_fail __stack_chk_guard

@@ -5,9 +5,8 @@
 #include <sys/wait.h>
 
 #include "agent/confinement.h"
-#include "agent/simulated.h"
 #include "agent/steps.h"
-#include "agent/survey.h"
+#include "agent/stock.h"
 #include "base/log.h"
 #include "base/str.h"
 #include "base/version.h"
@@ -25,36 +24,31 @@ void agent_send(struct agent *agent, enum message_type type, const void *body)
     uplink_send(agent->uplink, text.data, text.length);
 }
 
+void agent_fail(struct agent *agent, const char *why)
+{
+    log_error("%s", why);
+    daemon_report(&agent->channel_fd, why);
+    agent->failed = true;
+    uv_stop(&agent->loop.uv);
+}
+
 static void say_hello(struct agent *agent)
 {
-    struct hello hello = {PROTOCOL_VERSION, agent->node};
+    struct hello hello = {agent->node, steps_report(agent->steps)};
 
-    if (!survey_is_presentable(agent->survey))
-        return;
-    hello.steps = steps_report(agent->steps);
     agent_send(agent, MSG_HELLO, &hello);
     vec_free(&hello.steps);
 }
 
-static void on_survey_changed(void *owner)
+static void on_setup(struct agent *agent, struct node_setup *setup)
 {
-    struct agent *agent = owner;
-    struct node *node = &agent->node;
-    const char *failure = survey_failure(agent->survey);
+    AUTO(error) err = {0};
 
-    if (failure) {
-        log_error("%s", failure);
-        daemon_report(&agent->channel_fd, failure);
-        uv_stop(&agent->loop.uv);
-        return;
-    }
-    machine_done(&node->machine);
-    gpu_survey_done(&node->survey);
-    node->machine = machine_copy(survey_machine(agent->survey));
-    node->survey = gpu_survey_copy(survey_gpus(agent->survey));
-    node->surveying = !survey_is_complete(agent->survey);
-    simulated_add(&node->survey.gpus, agent->simulated_gpus, agent->layout.device_dir);
-    say_hello(agent);
+    node_setup_done(&agent->setup);
+    agent->setup = TAKE(*setup);
+    str_set(&agent->node.name, agent->setup.node.name);
+    if (stock_follow_setup(agent->stock, &err) < 0)
+        agent_fail(agent, err.text);
 }
 
 static void on_connected(void *owner)
@@ -62,7 +56,7 @@ static void on_connected(void *owner)
     struct agent *agent = owner;
 
     agent->registered = false;
-    say_hello(agent);
+    agent_send(agent, MSG_JOIN, &(struct join){PROTOCOL_VERSION, agent->name});
 }
 
 static void on_refused(struct agent *agent, const struct refusal *refusal)
@@ -89,6 +83,15 @@ static void on_message(void *owner, const char *bytes, size_t length)
     case MSG_ERROR:
         on_refused(agent, message.body);
         break;
+    case MSG_SETUP:
+        on_setup(agent, message.body);
+        break;
+    case MSG_RESUME_GPU:
+        stock_resume_gpu(agent->stock, ((struct granted_gpu *)message.body)->uuid);
+        break;
+    case MSG_CHECK_HEALTH:
+        health_check_run(&agent->health_check, &agent->setup, agent->layout.conf);
+        break;
     case MSG_LAUNCH:
         /* One from before the hello is not in it, so the controller has decided about it afresh. */
         if (agent->registered)
@@ -108,9 +111,13 @@ static void on_message(void *owner, const char *bytes, size_t length)
 /* Sockets tell of supervisors' and probes' ends, since a new agent is not their parent. */
 static void on_child_ended(uv_signal_t *handle, int signal)
 {
-    (void)handle, (void)signal;
-    while (waitpid(-1, NULL, WNOHANG) > 0)
-        continue;
+    struct agent *agent = handle->data;
+    pid_t pid;
+    int status;
+
+    (void)signal;
+    while ((pid = waitpid(-1, &status, WNOHANG)) > 0)
+        health_check_reaped(&agent->health_check, pid, status);
 }
 
 static void describe_host(struct node *node)
@@ -121,7 +128,6 @@ static void describe_host(struct node *node)
     uname(&names);
     sysinfo(&system);
     node->host = host_short_name();
-    node->name = node->name ?: str_copy(node_name_is_valid(node->host) ? node->host : "localhost");
     node->boot_id = host_boot_id();
     node->version = str_copy(BERTH_VERSION);
     node->arch = str_copy(names.machine);
@@ -152,22 +158,30 @@ int agent_start(struct agent *agent, struct error *err)
     loop_init(&agent->loop);
     uv_signal_init(&agent->loop.uv, &agent->child_ended);
     uv_signal_start(&agent->child_ended, on_child_ended, SIGCHLD);
+    agent->child_ended.data = agent;
+    health_check_init(&agent->health_check, &agent->loop.uv);
     describe_host(&agent->node);
+    if (!agent->name)
+        agent->name =
+            str_copy(node_name_is_valid(agent->node.host) ? agent->node.host : "localhost");
     if (daemon_lock_dir(spool, err) < 0 || spool_open(spool, &agent->node.spool_id, err) < 0)
         return -1;
-    confinement_discover(agent->node.spool_id, &agent->cgroup, &agent->node.confinement);
+    confinement_discover(agent->node.spool_id, &agent->cgroup, &agent->able);
     if (connect_controller(agent, err) < 0 || steps_start(agent, err) < 0)
         return -1;
-    agent->survey = survey_new(&agent->loop.uv, spool, on_survey_changed, agent);
-    return survey_watch(agent->survey, AUTODETECT_FULL, err);
+    stock_start(agent, say_hello);
+    return 0;
 }
 
 void agent_stop(struct agent *agent)
 {
     loop_done(&agent->loop);
-    survey_free(agent->survey);
+    stock_free(agent->stock);
     steps_free(agent->steps);
     uplink_free(agent->uplink);
     fd_close_at(&agent->uplink_dir_fd);
     cgroup_done(&agent->cgroup);
+    confinement_done(&agent->able);
+    node_setup_done(&agent->setup);
+    node_done(&agent->node);
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "agent/health_check.h"
 #include "net/loop.h"
 #include "net/uplink.h"
 #include "os/cgroup.h"
@@ -14,11 +15,16 @@ struct agent {
     struct loop loop;
     struct layout layout;
     int64_t simulated_gpus;
+    bool failed;
     int channel_fd; /* to `berth up`, until the node has registered */
 
+    char *name; /* what it joins as: the node's name or its host's */
+    struct node_setup setup;
     struct node node;
-    struct cgroup cgroup; /* jobs' cgroups are its children */
-    struct survey *survey;
+    struct confinement able; /* what it could enforce, whatever the setup says */
+    struct cgroup cgroup;    /* jobs' cgroups are its children */
+    struct health_check health_check;
+    struct stock *stock;
     struct steps *steps;
     uv_signal_t child_ended;
 
@@ -27,10 +33,13 @@ struct agent {
     bool registered; /* the controller has answered this connection's hello */
 };
 
-/* `node.name` may be set beforehand. */
+/* `name` may be set beforehand. */
 int agent_start(struct agent *agent, struct error *err);
 /* Also after a failed start. */
 void agent_stop(struct agent *agent);
+
+/* Stops the agent, for a reason that `berth up` is told too. */
+void agent_fail(struct agent *agent, const char *why);
 
 /* Lost if the controller is away; the next hello makes up for that. */
 void agent_send(struct agent *agent, enum message_type type, const void *body);

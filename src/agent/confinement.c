@@ -4,7 +4,6 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include "base/log.h"
 #include "base/str.h"
 #include "os/cgroup_own.h"
 #include "os/fence.h"
@@ -42,7 +41,7 @@ static int try_cpus(const struct cgroup *group, struct error *err)
 
 static int try_memory(const struct cgroup *group, struct error *err)
 {
-    return cgroup_limit_memory(group, 1, err);
+    return cgroup_limit_memory(group, (struct memory_limit){1}, err);
 }
 
 static int run_trial(const struct trials *trials, const struct cgroup *parent, trial_fn *trial,
@@ -144,11 +143,24 @@ void confinement_discover(const char *spool_id, struct cgroup *parent, struct co
         try_hierarchy(&trials, &parent->freezer, "freezer", NULL, NULL);
     for (size_t i = 0; i < COUNT_OF(all); i++)
         settle_on(&trials, &all[i], no_v2.text);
+}
 
-    if (found->no_fence)
-        log_warning("there is no fence, so only the environment hides GPUs: %s", found->no_fence);
-    if (found->no_cpus)
-        log_warning("jobs are bound to their CPUs, but can leave them: %s", found->no_cpus);
-    if (found->no_memory)
-        log_warning("memory limits are not enforced: %s", found->no_memory);
+static void turn_off(char **by, char **why_not, const char *key)
+{
+    free(TAKE(*by));
+    str_move(why_not, str_format("cgroup.conf has %s=no", key));
+}
+
+struct confinement confinement_in_force(const struct confinement *able,
+                                        const struct cgroup_settings *settings)
+{
+    struct confinement left = confinement_copy(able);
+
+    if (settings->no_fence)
+        turn_off(&left.fence_by, &left.no_fence, "ConstrainDevices");
+    if (settings->no_cpus)
+        turn_off(&left.cpus_by, &left.no_cpus, "ConstrainCores");
+    if (settings->no_memory)
+        turn_off(&left.memory_by, &left.no_memory, "ConstrainRAMSpace");
+    return left;
 }

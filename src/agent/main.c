@@ -23,7 +23,7 @@ static int parse_arguments(struct agent *agent, int argc, char **argv, struct er
         if (code == 'd')
             dir = optarg;
         else if (code == 'n')
-            str_set(&agent->node.name, optarg);
+            str_set(&agent->name, optarg);
         else
             good &=
                 code == 's' && str_to_int(optarg, 0, SIMULATED_GPUS_MAX, &agent->simulated_gpus);
@@ -59,7 +59,7 @@ int main(int argc, char **argv)
         log_error("%s", err.text);
         daemon_report(&agent.channel_fd, err.text);
     }
-    node_done(&agent.node);
+    free(agent.name);
     layout_done(&agent.layout);
-    return result < 0;
+    return result < 0 || agent.failed;
 }

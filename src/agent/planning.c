@@ -4,66 +4,137 @@
 #include <inttypes.h>
 
 #include "agent/confinement.h"
+#include "agent/stock.h"
+#include "agent/visibility.h"
 #include "base/str.h"
 
-static int kernel_cpus(const struct machine *machine, const struct bitmap *cpus,
-                       struct bitmap *numbers, struct error *err)
+static struct bitmap kernel_cpus(const struct agent *agent, const struct bitmap *cpus, bool all)
 {
-    bitmap_each (cpu, cpus) {
-        if ((size_t)cpu >= machine->os_cpus.count)
-            return error_set(err, ENODEV, "the node has fewer CPUs than when the job started");
-        bitmap_set(numbers, (int)machine->os_cpus.items[cpu]);
+    const struct machine *machine = stock_machine(agent->stock);
+    const struct ints *numbers = &machine->os_cpus;
+    struct bitmap result = {0};
+
+    bitmap_each (cpu, cpus)
+        bitmap_set(
+            &result,
+            (int)numbers->items[inventory_machine_cpu(&agent->node.inventory, machine, cpu)]);
+    for (size_t cpu = 0; all && cpu < numbers->count; cpu++)
+        bitmap_set(&result, (int)numbers->items[cpu]);
+    return result;
+}
+
+static struct memory_limit memory_limit_of(int64_t mib, const struct cgroup_settings *settings)
+{
+    if (!mib || settings->no_memory)
+        return (struct memory_limit){0};
+    return (struct memory_limit){MAX(mib * settings->ram_percent / 100, 1),
+                                 settings->free_swap ? -1 : mib * settings->swap_percent / 100};
+}
+
+/* A reload may have left out a GPU that a job still has. */
+static int find_gpus(const struct inventory *inventory, const struct grant *grant,
+                     struct gpu_refs *gpus, struct error *err)
+{
+    vec_each (granted, &grant->gpus) {
+        int index = grant_find_gpu(granted, &inventory->gpus);
+        int spare = grant_find_gpu(granted, &inventory->left_out);
+
+        if (index < 0 && spare < 0)
+            return error_set(err, ENODEV, "the GPU %s has gone from the node",
+                             granted->uuid ?: granted->file);
+        *vec_push(gpus) =
+            index >= 0 ? &inventory->gpus.items[index] : &inventory->left_out.items[spare];
     }
     return 0;
 }
 
-/* `err` NULL passes over those that have gone. */
-static int gpu_indexes(const struct gpu_list *gpus, const struct strv *uuids,
-                       struct bitmap *indexes, struct error *err)
-{
-    vec_each (uuid, uuids) {
-        int index = gpu_list_find(gpus, *uuid);
+typedef void rule_fn(struct fence *fence, int64_t major, int64_t minor);
 
-        if (index >= 0)
-            bitmap_set(indexes, index);
-        else if (err)
-            return error_set(err, ENODEV, "the GPU %s has gone from the node", *uuid);
-    }
-    return 0;
+static void rule_on_files(struct fence *fence, rule_fn *rule, const struct device_files *files)
+{
+    vec_each (file, files)
+        if (visibility_can_fence(file->major))
+            rule(fence, file->major, file->minor);
+}
+
+static void rule_on_gpu(struct fence *fence, rule_fn *rule, const struct gpu *gpu)
+{
+    if (gpu->file && visibility_can_fence(gpu->major))
+        rule(fence, gpu->major, gpu->minor);
+    rule_on_files(fence, rule, &gpu->more_files);
+}
+
+static bool holds_device(const struct grant *grant, const struct gres_item *item)
+{
+    vec_each (gres, &grant->gres)
+        if (item->files.count && str_equal(gres->file, item->files.items[0].path))
+            return true;
+    return false;
 }
 
 /* Every number that an NVIDIA GPU could have is denied, so one that turns up later is too. */
-static struct fence fence_around(const struct gpu_list *gpus, const struct bitmap *granted)
+static struct fence fence_around(const struct inventory *inventory, const struct grant *grant,
+                                 const struct gpu_refs *gpus)
 {
     struct fence fence = {0};
 
     for (int minor = 0; minor < NVIDIA_GPU_MINORS; minor++)
         fence_deny(&fence, NVIDIA_MAJOR, minor);
+    vec_each (gpu, &inventory->gpus)
+        rule_on_gpu(&fence, fence_deny, gpu);
+    vec_each (gpu, &inventory->left_out)
+        rule_on_gpu(&fence, fence_deny, gpu);
+    vec_each (item, &inventory->gres)
+        rule_on_files(&fence, fence_deny, &item->files);
+
     vec_each (gpu, gpus)
-        if (gpu->file)
-            fence_deny(&fence, gpu->major, gpu->minor);
-    bitmap_each (index, granted)
-        fence_allow(&fence, gpus->items[index].major, gpus->items[index].minor);
+        rule_on_gpu(&fence, fence_allow, *gpu);
+    vec_each (item, &inventory->gres)
+        if (holds_device(grant, item))
+            rule_on_files(&fence, fence_allow, &item->files);
     return fence;
+}
+
+static void plan_confinement(const struct agent *agent, struct plan *plan,
+                             const struct cgroup *job_cgroup)
+{
+    const struct cgroup_settings *settings = &plan->settings.cgroup;
+    const struct grant *of_job = &plan->launch.job.grant, *of_step = &plan->launch.step.grant;
+    AUTO_FREE char *name = str_format("job_%" PRId64, plan->launch.job.id);
+
+    plan->job_cgroup = job_cgroup ? cgroup_copy(job_cgroup)
+                                  : confinement_cgroup(&agent->cgroup, agent->node.spool_id, name);
+    plan->job_cpus = kernel_cpus(agent, &of_job->cpus, settings->no_cpus);
+    plan->step_cpus = kernel_cpus(agent, &of_step->cpus, settings->no_cpus);
+    plan->job_memory = memory_limit_of(of_job->mem_mib, settings);
+    plan->step_memory = memory_limit_of(of_step->mem_mib, settings);
 }
 
 int planning_make(const struct agent *agent, struct launch *launch, const struct cgroup *job_cgroup,
                   struct plan *out, struct error *err)
 {
-    const struct node *node = &agent->node;
-    AUTO(plan) plan = {TAKE(*launch), str_copy(node->boot_id), str_copy(agent->layout.conf)};
-    const struct grant *of_job = &plan.launch.job.grant, *of_step = &plan.launch.step.grant;
-    AUTO_FREE char *name = str_format("job_%" PRId64, plan.launch.job.id);
+    const struct inventory *inventory = &agent->node.inventory;
+    AUTO(plan)
+    plan = {TAKE(*launch), settings_copy(&agent->setup.settings), str_copy(agent->node.boot_id),
+            str_copy(agent->layout.conf)};
+    const struct grant *grant = &plan.launch.step.grant;
+    bool is_hook = step_is_hook(&plan.launch.step.key);
+    struct gpu_refs gpus = {0};
+    /* An Epilog has to run even if a GPU has gone. */
+    int result = find_gpus(inventory, grant, &gpus, is_hook ? NULL : err) < 0 && !is_hook ? -1 : 0;
 
-    gpu_indexes(&node->survey.gpus, &of_job->gpus, &plan.job_gpus, NULL);
-    if (kernel_cpus(&node->machine, &of_job->cpus, &plan.job_cpus, err) < 0 ||
-        kernel_cpus(&node->machine, &of_step->cpus, &plan.step_cpus, err) < 0 ||
-        gpu_indexes(&node->survey.gpus, &of_step->gpus, &plan.step_gpus, err) < 0)
-        return -1;
-    plan.job_cgroup = job_cgroup ? cgroup_copy(job_cgroup)
-                                 : confinement_cgroup(&agent->cgroup, node->spool_id, name);
-    plan.fenced = plan.job_cgroup.unified_fence || plan.job_cgroup.devices;
-    plan.fence = fence_around(&node->survey.gpus, &plan.step_gpus);
-    *out = TAKE(plan);
-    return 0;
+    if (!is_hook)
+        plan_confinement(agent, &plan, job_cgroup);
+
+    bool fenced = !plan.settings.cgroup.no_fence &&
+                  (plan.job_cgroup.unified_fence || plan.job_cgroup.devices);
+    if (fenced)
+        plan.fence = fence_around(inventory, grant, &gpus);
+    plan.gpu_variables = visibility_variables(inventory, &gpus, fenced);
+    plan.job_gpus = grant_gpu_indexes(&plan.launch.job.grant, &inventory->gpus);
+    plan.step_gpus = grant_gpu_indexes(grant, &inventory->gpus);
+    vec_free(&gpus);
+    if (result == 0)
+        *out = TAKE(plan);
+    return result;
 }

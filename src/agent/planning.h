@@ -6,4 +6,4 @@
 
 /* Takes the launch. `job_cgroup` is the job's if it has steps here already, else NULL. */
 int planning_make(const struct agent *agent, struct launch *launch, const struct cgroup *job_cgroup,
-                  struct plan *plan, struct error *err);
+                  struct plan *out, struct error *err);

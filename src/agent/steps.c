@@ -161,7 +161,8 @@ static void on_recovery(uv_timer_t *timer)
 static const struct cgroup *cgroup_of_job(const struct steps *steps, int64_t job_id)
 {
     vec_each (step, &steps->all)
-        if ((*step)->report.key.job_id == job_id && (*step)->supervisor)
+        if ((*step)->report.key.job_id == job_id && (*step)->supervisor &&
+            !step_is_hook(&(*step)->report.key))
             return &(*step)->job_cgroup;
     return NULL;
 }

@@ -166,10 +166,3 @@ char *resources_format(const struct gres_specs *specs)
     }
     return buf_take(&text);
 }
-
-void gres_specs_done(struct gres_specs *specs)
-{
-    vec_each (spec, specs)
-        gres_spec_done(spec);
-    vec_free(specs);
-}

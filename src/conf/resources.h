@@ -17,4 +17,3 @@ void resources_check_specs(struct reader *reader, const struct pair *pair,
                            const struct gres_specs *specs);
 /* As the value of a Gres=. */
 char *resources_format(const struct gres_specs *specs);
-void gres_specs_done(struct gres_specs *specs);

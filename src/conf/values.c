@@ -75,18 +75,8 @@ static bool read_percent(const struct value_type *type, void *field, const char 
 
 static bool read_gres_count(const struct value_type *type, void *field, const char *text)
 {
-    static const char suffixes[] = "KMGTP";
-    AUTO_FREE char *digits = str_copy_n(text, strspn(text, DIGITS));
-    const char *rest = text + strlen(digits), *suffix = strchr(suffixes, toupper(*rest & 0xff));
-
-    if (*rest && (!suffix || rest[1]))
-        return false;
-
-    int shift = *rest ? 10 * (int)(suffix - suffixes + 1) : 0;
-    if (!str_to_int(digits, 0, type->max >> shift, field))
-        return false;
-    *(int64_t *)field <<= shift;
-    return true;
+    (void)type;
+    return units_parse_count(text, field);
 }
 
 static bool read_yes(const struct value_type *type, void *field, const char *text)

@@ -41,6 +41,7 @@ static struct client *find(const struct clients *clients, int64_t id)
 
 static void client_free(struct client *client)
 {
+    ints_done(&client->caller.groups);
     buf_done(&client->received);
     buf_done(&client->answer);
     free(client);
@@ -159,12 +160,17 @@ void clients_job_ended(struct clients *clients, const struct job *job)
 
 void clients_step_ended(struct clients *clients, const struct step *step)
 {
+    const struct job *job = core_job(clients->controller->core, step->key.job_id, NULL);
+
     vec_each (client, &clients->all) {
         const struct wait_request *wait = &(*client)->wait;
 
-        if ((*client)->waiting == MSG_WAIT_STEP && wait->job_id == step->key.job_id &&
-            wait->step_id == step->key.id)
+        if (wait->job_id != step->key.job_id || wait->step_id != step->key.id)
+            continue;
+        if ((*client)->waiting == MSG_WAIT_STEP)
             end_wait(*client, MSG_STEP, step);
+        else if ((*client)->waiting == MSG_WAIT && wait->owner)
+            end_wait(*client, MSG_JOB, job); /* srun does not wait for the Epilog */
     }
 }
 
@@ -189,7 +195,7 @@ static void on_connection(uv_stream_t *listener, int status)
         drop(client);
         return;
     }
-    client->caller = (struct caller){peer.uid, peer.gid};
+    client->caller = (struct caller){peer.uid, peer.gid, socket_peer_groups(fd)};
     uv_read_start((uv_stream_t *)&client->pipe, on_allocate, on_read);
 }
 

@@ -8,19 +8,21 @@
 struct controller {
     struct loop loop;
     struct layout layout;
-    struct config config;
     struct core *core;
     struct gate *gate;
     struct clients *clients;
     struct agents *agents;
     struct history *history;
     uv_idle_t more_scheduling;
-    uv_timer_t forgetting;
+    uv_timer_t tick;
+    int64_t tick_ms; /* when that is set for */
+    struct reload *reload;
 };
 
 /* Call after every event given to the core: schedules, and sends the effects to the gate. */
 void controller_settle(struct controller *controller);
 
-int controller_start(struct controller *controller, struct error *err);
+/* `conf` is the slurm.conf that was asked for, or NULL. */
+int controller_start(struct controller *controller, const char *conf, struct error *err);
 /* Also after a failed start. */
 void controller_stop(struct controller *controller);

@@ -1,5 +1,7 @@
-/* berth-controller [DIR]: keeps the queue and the history. `berth up` starts it. */
+/* berth-controller [--dir DIR] [--conf FILE]: keeps the queue and the history. `berth up` starts
+ * it. */
 #include <errno.h>
+#include <getopt.h>
 #include <unistd.h>
 
 #include "base/log.h"
@@ -7,18 +9,34 @@
 #include "os/daemon.h"
 #include "os/spawn.h"
 
-static int run(struct controller *controller, const char *dir, int *channel_fd, struct error *err)
+static int parse_arguments(struct controller *controller, int argc, char **argv, const char **conf,
+                           struct error *err)
 {
-    if (layout_init(&controller->layout, dir, err) < 0)
-        return -1;
+    static const struct option options[] = {
+        {"dir", required_argument, NULL, 'd'},
+        {"conf", required_argument, NULL, 'c'},
+        {0},
+    };
+    const char *dir = NULL;
+    int code;
 
+    while ((code = getopt_long(argc, argv, "", options, NULL)) == 'd' || code == 'c')
+        *(code == 'd' ? &dir : conf) = optarg;
+    if (code >= 0 || spawn_channel() < 0)
+        return error_set(err, EINVAL, "`berth up` starts this program");
+    return layout_init(&controller->layout, dir, err);
+}
+
+static int run(struct controller *controller, const char *conf, int *channel_fd, struct error *err)
+{
     AUTO_FREE char *pid_file = layout_pid_file(&controller->layout, "controller");
+
     if (daemon_begin(pid_file, err) < 0)
         return -1;
     if (chdir("/") < 0)
         return error_sys(err, "cannot change to /");
 
-    int result = controller_start(controller, err);
+    int result = controller_start(controller, conf, err);
     if (result == 0) {
         daemon_report(channel_fd, NULL);
         uv_run(&controller->loop.uv, UV_RUN_DEFAULT);
@@ -30,17 +48,17 @@ static int run(struct controller *controller, const char *dir, int *channel_fd, 
 
 int main(int argc, char **argv)
 {
-    struct controller controller = {.config = config_default()};
+    struct controller controller = {0};
     int channel_fd = spawn_channel();
+    const char *conf = NULL;
     AUTO(error) err = {0};
-    int result = channel_fd < 0 ? error_set(&err, EINVAL, "`berth up` starts this program")
-                                : run(&controller, argc > 1 ? argv[1] : NULL, &channel_fd, &err);
+    int result = parse_arguments(&controller, argc, argv, &conf, &err)
+                     ?: run(&controller, conf, &channel_fd, &err);
 
     if (result < 0) {
         log_error("%s", err.text);
         daemon_report(&channel_fd, err.text);
     }
-    config_done(&controller.config);
     layout_done(&controller.layout);
     return result < 0;
 }

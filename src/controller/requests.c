@@ -4,6 +4,7 @@
 
 #include "controller/clients.h"
 #include "controller/history.h"
+#include "controller/reload.h"
 #include "os/clock.h"
 
 struct call {
@@ -107,6 +108,31 @@ static int on_list_nodes(const struct call *call, void *body, struct error *err)
     return answer(call, message_take(MSG_CLUSTER, &cluster));
 }
 
+static int on_update_nodes(const struct call *call, void *body, struct error *err)
+{
+    if (core_update_nodes(call->core, call->caller, body, call->now_ms, err) < 0)
+        return -1;
+    return answer(call, (struct message){MSG_OK});
+}
+
+static int on_reconfigure(const struct call *call, void *body, struct error *err)
+{
+    (void)body;
+    if (core_check_admin(call->core, call->caller, err) < 0)
+        return -1;
+    reload_ask(call->controller->reload, call->client_id);
+    return 0;
+}
+
+static int on_show_config(const struct call *call, void *body, struct error *err)
+{
+    const struct config *config = core_config(call->core);
+
+    (void)body, (void)err;
+    return answer(
+        call, message_copy(MSG_CONFIG, &(struct config_report){config->listing, config->warnings}));
+}
+
 static handler_fn *const handlers[MSG_COUNT] = {
     [MSG_SUBMIT] = on_submit,
     [MSG_ADD_STEP] = on_add_step,
@@ -117,6 +143,9 @@ static handler_fn *const handlers[MSG_COUNT] = {
     [MSG_LIST_JOBS] = on_list_jobs,
     [MSG_LIST_HISTORY] = on_list_history,
     [MSG_LIST_NODES] = on_list_nodes,
+    [MSG_UPDATE_NODES] = on_update_nodes,
+    [MSG_RECONFIGURE] = on_reconfigure,
+    [MSG_SHOW_CONFIG] = on_show_config,
 };
 
 void requests_handle(struct controller *controller, int64_t client_id, struct caller caller,

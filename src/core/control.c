@@ -16,7 +16,7 @@ static bool asks_to_end(const struct signal_request *request)
 /* As in Slurm: a signal goes to every step but the batch shell, unless the request says so. */
 static bool is_addressed(const struct step *step, const struct signal_request *request)
 {
-    if (step->state == STATE_PENDING)
+    if (step->state == STATE_PENDING || step_is_hook(&step->key))
         return false;
     if (request->one_step)
         return step->key.id == request->step_id;
@@ -56,7 +56,7 @@ int core_signal(struct core *core, struct caller caller, const struct signal_req
         return error_set(err, EALREADY, ALREADY_DONE);
 
     struct step *step = request->one_step ? step_find(job, request->step_id) : NULL;
-    if (request->one_step && !step)
+    if (request->one_step && (!step || step_is_hook(&step->key)))
         return error_set(err, ENOENT, "Invalid job id specified\nthe job has no such step now");
     if (!asks_to_end(request))
         return pass_signal(core, job, request, err);
@@ -70,7 +70,7 @@ int core_signal(struct core *core, struct caller caller, const struct signal_req
 static int release(struct core *core, struct caller caller, struct live_job *job, int64_t now_ms,
                    struct error *err)
 {
-    if (job->job.reason == REASON_HELD_BY_ADMIN && !core_is_admin(core, caller))
+    if (job->job.reason == REASON_HELD_BY_ADMIN && core_check_admin(core, caller, NULL) < 0)
         return error_set(err, EPERM,
                          "Access/permission denied\nan admin held the job, so only an admin can "
                          "release it");
@@ -95,7 +95,7 @@ int core_hold(struct core *core, struct caller caller, const struct hold_request
               int64_t now_ms, struct error *err)
 {
     struct live_job *job = core_find_own_job(core, caller, request->job_id, err);
-    bool admin = core_is_admin(core, caller);
+    bool admin = core_check_admin(core, caller, NULL) == 0;
 
     if (!job)
         return -1;

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "base/str.h"
 #include "core/state.h"
 
 static void restore_job(struct core *core, struct job *saved, int64_t now_ms)
@@ -14,23 +15,27 @@ static void restore_job(struct core *core, struct job *saved, int64_t now_ms)
     if (state_is_final(job->job.state))
         job_retire(core, job, now_ms);
     else if (job->job.state != STATE_PENDING)
-        node_add_job(node_find(core, job->job.grant.node), job);
-    else if (!job_is_held(&job->job))
-        queue_add(core, job);
+        node_add_job(node_named(core, job->job.grant.node, now_ms), job);
 }
 
-struct core *core_new(const struct config *config, int64_t owner_uid, struct snapshot *snapshot,
+struct core *core_new(struct config *config, int64_t owner_uid, struct snapshot *snapshot,
                       int64_t now_ms)
 {
     struct core *core = mem_zeroed(sizeof *core);
 
-    core->config = config;
+    core->config = TAKE(*config);
     core->owner_uid = owner_uid;
     core->last_job_id = snapshot->last_job_id;
     TAILQ_INIT(&core->queue);
     TAILQ_INIT(&core->ended);
-    vec_each (node, &snapshot->nodes)
-        node_describe(core, NULL, node)->down_ms = now_ms;
+    vec_each (saved, &snapshot->nodes) {
+        struct live_node *node = node_named(core, saved->node.name, now_ms);
+
+        node_done(&node->node);
+        node->node = TAKE(saved->node);
+        node->verdict = TAKE(saved->verdict);
+        core->generation = MAX(core->generation, node->node.generation);
+    }
     vec_each (job, &snapshot->jobs)
         restore_job(core, job, now_ms);
     vec_each (step, &snapshot->steps) {
@@ -39,6 +44,7 @@ struct core *core_new(const struct config *config, int64_t owner_uid, struct sna
         if (job)
             *vec_push(&job->steps) = TAKE(*step);
     }
+    configure_all(core, now_ms);
     return core;
 }
 
@@ -62,6 +68,10 @@ void core_free(struct core *core)
         live_node_free(*node);
     vec_free(&core->jobs);
     vec_free(&core->nodes);
+    vec_each (partition, &core->partitions)
+        vec_free(&partition->nodes);
+    vec_free(&core->partitions);
+    config_done(&core->config);
     changes_done(&core->changes);
     effects_done(&core->effects);
     free(core);
@@ -71,6 +81,7 @@ void effects_done(struct effects *effects)
 {
     vec_each (effect, effects) {
         free(effect->node);
+        free(effect->text);
         job_done(&effect->job);
         step_done(&effect->step);
     }
@@ -107,6 +118,19 @@ void core_save_step(struct core *core, const struct step *step)
     *vec_push(&core->changes.steps) = step_copy(step);
 }
 
+void core_save_node(struct core *core, const struct live_node *node)
+{
+    *vec_push(&core->changes.nodes) =
+        (struct saved_node){node_copy(&node->node), node_verdict_copy(&node->verdict)};
+}
+
+void core_note(struct core *core, const char *format, ...)
+{
+    char *text = STR_FORMAT_ARGS(format);
+
+    *vec_push(&core->effects) = (struct effect){EFFECT_NOTE, .text = text};
+}
+
 size_t core_job_index(const struct core *core, int64_t id)
 {
     size_t low = 0, high = core->jobs.count;
@@ -134,9 +158,14 @@ struct live_job *core_find_job(const struct core *core, int64_t id, struct error
     return NULL;
 }
 
-bool core_is_admin(const struct core *core, struct caller caller)
+int core_check_admin(const struct core *core, struct caller caller, struct error *err)
 {
-    return caller.uid == 0 || caller.uid == core->owner_uid;
+    if (caller.uid == 0 || caller.uid == core->owner_uid ||
+        ints_contain(&core->config.admin_uids, caller.uid))
+        return 0;
+    return error_set(
+        err, EPERM,
+        "Invalid user id\nonly root, SlurmUser or whoever started the cluster can do that");
 }
 
 struct live_job *core_find_own_job(const struct core *core, struct caller caller, int64_t id,
@@ -144,7 +173,7 @@ struct live_job *core_find_own_job(const struct core *core, struct caller caller
 {
     struct live_job *job = core_find_job(core, id, err);
 
-    if (!job || job->job.uid == caller.uid || core_is_admin(core, caller))
+    if (!job || job->job.uid == caller.uid || core_check_admin(core, caller, NULL) == 0)
         return job;
     error_set(err, EPERM,
               "Access/permission denied\n"

@@ -16,13 +16,17 @@ struct core;
 struct caller {
     int64_t uid;
     int64_t gid;
+    struct ints groups; /* borrowed */
 };
 
 enum effect_kind {
-    EFFECT_LAUNCH,     /* `step` of `job`, on the job's node */
-    EFFECT_SIGNAL,     /* `signal`, on `node` */
-    EFFECT_STEP_ENDED, /* `step` */
-    EFFECT_JOB_ENDED,  /* `job` */
+    EFFECT_LAUNCH,       /* `step` of `job`, on the job's node */
+    EFFECT_SIGNAL,       /* `signal`, on `node` */
+    EFFECT_STEP_ENDED,   /* `step` */
+    EFFECT_JOB_ENDED,    /* `job` */
+    EFFECT_CHECK_HEALTH, /* on `node` */
+    EFFECT_RESUME_GPU,   /* the one whose UUID is `text`, on `node` */
+    EFFECT_NOTE,         /* `text`, for the log */
 };
 
 struct effect {
@@ -31,6 +35,7 @@ struct effect {
     struct job job;
     struct step step;
     struct step_signal signal;
+    char *text;
 };
 
 struct effects {
@@ -39,9 +44,12 @@ struct effects {
 
 void effects_done(struct effects *effects);
 
-/* Takes what it needs out of the snapshot. Every node is down until it says hello. */
-struct core *core_new(const struct config *config, int64_t owner_uid, struct snapshot *snapshot,
+/* Takes the configuration, and what it needs of the snapshot. Nodes are silent until they say
+ * hello. */
+struct core *core_new(struct config *config, int64_t owner_uid, struct snapshot *snapshot,
                       int64_t now_ms);
+/* Takes the configuration, in place of the one before. */
+void core_configure(struct core *core, struct config *config, int64_t now_ms);
 void core_free(struct core *core);
 
 struct changes core_take_changes(struct core *core);
@@ -58,21 +66,31 @@ int core_signal(struct core *core, struct caller caller, const struct signal_req
                 int64_t now_ms, struct error *err);
 int core_hold(struct core *core, struct caller caller, const struct hold_request *request,
               int64_t now_ms, struct error *err);
+int core_update_nodes(struct core *core, struct caller caller, const struct node_update *update,
+                      int64_t now_ms, struct error *err);
+int core_check_admin(const struct core *core, struct caller caller, struct error *err);
 
 /* Nodes' news. `steps` are all that the node knows of, whether they run or have ended. */
 
-int core_node_hello(struct core *core, struct node *node, const struct step_reports *steps,
+int core_node_hello(struct core *core, struct node *description, const struct step_reports *steps,
                     int64_t now_ms, struct error *err);
 void core_node_silent(struct core *core, const char *name, int64_t now_ms);
-void core_step_ended(struct core *core, const char *node, const struct step_report *report,
+void core_step_ended(struct core *core, const char *name, const struct step_report *report,
                      int64_t now_ms);
 
 /* Starts jobs. Does a bounded amount of work, and returns whether there is more. */
 bool core_schedule(struct core *core, int64_t now_ms);
-/* Forgets jobs that ended long enough ago. Returns when to call again, or 0 if none is waiting. */
-int64_t core_forget(struct core *core, int64_t now_ms);
+/* Does what time has made due, such as forgetting old jobs. Returns when more will be, or 0. */
+int64_t core_tick(struct core *core, int64_t now_ms);
 
 /* Queries. A pointer holds until the next event. */
+
+const struct config *core_config(const struct core *core);
+/* When this changes, each node has to be sent its setup again. `name` may be its host's. */
+int64_t core_generation(const struct core *core);
+struct node_setup core_node_setup(const struct core *core, const char *name);
+/* Whether every node that responds has said hello with that setup. */
+bool core_nodes_are_current(const struct core *core);
 
 const struct job *core_job(const struct core *core, int64_t id, struct error *err);
 /* A step that has not ended, or NULL. */

@@ -7,6 +7,24 @@ enum {
     PAGE_JOBS_EXAMINED = 50000,
 };
 
+const struct config *core_config(const struct core *core)
+{
+    return &core->config;
+}
+
+int64_t core_generation(const struct core *core)
+{
+    return core->generation;
+}
+
+bool core_nodes_are_current(const struct core *core)
+{
+    vec_each (node, &core->nodes)
+        if ((*node)->connected && (*node)->node.generation != core->generation)
+            return false;
+    return true;
+}
+
 const struct job *core_job(const struct core *core, int64_t id, struct error *err)
 {
     const struct live_job *job = core_find_job(core, id, err);
@@ -25,7 +43,7 @@ static void add_to_page(struct job_page *page, const struct live_job *job, bool 
 {
     *vec_push(&page->jobs) = job_copy(&job->job);
     vec_each (step, &job->steps)
-        if (with_steps && step->start_ms)
+        if (with_steps && step->start_ms && !step_is_hook(&step->key))
             *vec_push(&page->steps) = step_copy(step);
 }
 
@@ -54,23 +72,42 @@ struct job_page core_list_jobs(const struct core *core, const struct job_query *
 
 static const char *down_reason(const struct live_node *node)
 {
+    if (node->verdict.reason)
+        return node->verdict.reason;
     if (!node->connected)
-        return "Not responding: its agent is not running";
+        return node->node.spool_id ? "Not responding: its agent is not running"
+                                   : "Not responding: it has never registered";
     return node->strays.count ? "Ending steps that belong to no job" : NULL;
 }
 
-static struct node_status status_of(const struct live_node *node)
+static void show_drained_gpus(const struct node_verdict *verdict, struct gpu_list *gpus)
+{
+    vec_each (drain, &verdict->drained_gpus) {
+        int index = grant_find_gpu(&drain->gpu, gpus);
+
+        if (index >= 0 && !gpus->items[index].problem)
+            gpus->items[index].problem = str_format("drained by an admin: %s", drain->reason);
+    }
+}
+
+static struct node_status status_of(const struct core *core, const struct live_node *node)
 {
     struct pool used = pool_copy(&node->used);
     struct node_status status = {
         .node = node_copy(&node->node),
+        .config = node_config_copy(&node->config),
+        .verdict = node_verdict_copy(&node->verdict),
+        .responding = node->connected,
+        .ready = node_is_ready(core, node),
         .down_reason = str_copy(down_reason(node)),
-        .down_ms = node_takes_jobs(node) ? 0 : node->down_ms,
+        .down_ms = down_reason(node) ? node->verdict.reason_ms ?: node->silent_ms : 0,
         .used_cpus = used.cpus,
         .used_gpus = used.gpus,
-        .used_mem_mib = used.mem_mib,
+        .used_mem_mib = core->config.settings.memory_policy == MEMORY_UNCOUNTED ? 0 : used.mem_mib,
+        .used_gres = used.gres,
     };
 
+    show_drained_gpus(&node->verdict, &status.node.inventory.gpus);
     vec_each (job, &node->jobs)
         status.completing |= (*job)->job.state == STATE_COMPLETING;
     return status;
@@ -78,14 +115,19 @@ static struct node_status status_of(const struct live_node *node)
 
 struct cluster_status core_list_nodes(const struct core *core)
 {
-    struct cluster_status cluster = {.name = str_copy(core->config->settings.cluster)};
-    struct partition *partition = vec_push(&cluster.partitions);
+    const struct config *config = &core->config;
+    struct cluster_status cluster = {str_copy(config->settings.cluster), str_copy(config->path),
+                                     config->settings.defaults};
 
-    *partition =
-        (struct partition){str_copy(core->config->partitions.items[0].name), .is_default = true};
-    vec_each (node, &core->nodes) {
-        strv_add(&partition->nodes, (*node)->node.name);
-        *vec_push(&cluster.nodes) = status_of(*node);
+    vec_each (partition, &core->partitions) {
+        struct partition *shown = vec_push(&cluster.partitions);
+
+        *shown = partition_copy(partition->config);
+        strv_done(&shown->nodes);
+        vec_each (node, &partition->nodes)
+            strv_add(&shown->nodes, (*node)->node.name);
     }
+    vec_each (node, &core->nodes)
+        *vec_push(&cluster.nodes) = status_of(core, *node);
     return cluster;
 }

@@ -104,33 +104,65 @@ static void reconcile(struct core *core, struct live_node *node, const struct st
     vec_free(&over);
 }
 
-/* The same spool under another name is the same node, as after a change of host name. */
-static struct live_node *find_renamed(struct core *core, const struct node *description)
+/* A job's GPU that has failed takes the job with it. One that is only not ready, or gone, does not.
+ */
+static void evict_from_failed_gpus(struct core *core, struct live_node *node, int64_t now_ms)
+{
+    const struct gpu_list *gpus = &node->node.inventory.gpus;
+
+    vec_each (job, &node->jobs) {
+        AUTO(bitmap) held = grant_gpu_indexes(&(*job)->job.grant, gpus);
+
+        bitmap_each (index, &held) {
+            const struct gpu *gpu = &gpus->items[index];
+            AUTO_FREE char *why = gpu->failed ? str_format("GPU %d of %s failed: %s", index,
+                                                           node->node.name, gpu->problem)
+                                              : NULL;
+
+            if (why)
+                job_evict(core, *job, why, now_ms);
+        }
+    }
+}
+
+/* The same spool under another name is the same machine, as after a change of host name. */
+static void absorb_former_self(struct core *core, struct live_node *node, const char *spool_id)
 {
     vec_each (each, &core->nodes) {
-        struct live_node *node = *each;
+        struct live_node *former = *each;
 
-        if (!str_equal(node->node.spool_id, description->spool_id))
+        if (former == node || !str_equal(former->node.spool_id, spool_id))
             continue;
-        strv_add(&core->changes.dropped_nodes, node->node.name);
-        vec_each (job, &node->jobs) {
-            str_set(&(*job)->job.grant.node, description->name);
-            core_save_job(core, *job);
+        while (former->jobs.count) {
+            struct live_job *job = former->jobs.items[0];
+
+            node_remove_job(former, job);
+            str_set(&job->job.grant.node, node->node.name);
+            node_add_job(node, job);
+            core_save_job(core, job);
         }
-        return node;
+        str_move(&node->node.spool_id, TAKE(former->node.spool_id));
+        str_move(&node->node.boot_id, TAKE(former->node.boot_id));
+        former->connected = false;
+        if (former->config.where)
+            core_save_node(core, former);
+        else
+            node_drop(core, former);
+        return;
     }
-    return NULL;
 }
 
 static int check_description(const struct node *node, struct error *err)
 {
+    const struct inventory *inventory = &node->inventory;
+
     if (!node_name_is_valid(node->name) || !node->spool_id || !node->boot_id ||
-        node->machine.cpus < 1 || node->machine.cpus > BITMAP_LIMIT ||
-        node->survey.gpus.count > BITMAP_LIMIT)
+        inventory->cpus < 1 || inventory->cpus > BITMAP_LIMIT ||
+        inventory->gpus.count > BITMAP_LIMIT)
         return error_set(err, EINVAL, "the node's description is incomplete");
-    vec_each (gpu, &node->survey.gpus)
-        if (!gpu->uuid && !gpu->problem)
-            return error_set(err, EINVAL, "one of the node's GPUs has no UUID");
+    vec_each (gpu, &inventory->gpus)
+        if (!gpu->problem && (gpu->failed || !(gpu->uuid || gpu->file)))
+            return error_set(err, EINVAL, "one of the node's GPUs cannot be told from the others");
     return 0;
 }
 
@@ -140,15 +172,28 @@ int core_node_hello(struct core *core, struct node *description, const struct st
     if (check_description(description, err) < 0)
         return -1;
 
-    struct live_node *node = node_find(core, description->name) ?: find_renamed(core, description);
-    bool intact = node && str_equal(node->node.spool_id, description->spool_id) &&
-                  str_equal(node->node.boot_id, description->boot_id);
+    struct live_node *node = node_named(core, description->name, now_ms);
+    if (!str_equal(node->node.spool_id, description->spool_id)) {
+        absorb_former_self(core, node, description->spool_id);
+        configure_partition_nodes(core);
+    }
 
-    node = node_describe(core, node, description);
+    AUTO(node) before = TAKE(node->node);
+    bool same_boot = str_equal(before.boot_id, description->boot_id);
+    bool new_agent = before.agent_start_ms != description->agent_start_ms;
+    node->node = TAKE(*description);
     node->connected = true;
-    node->down_ms = now_ms; /* in case it has strays */
-    *vec_push(&core->changes.nodes) = node_copy(&node->node);
-    reconcile(core, node, steps, intact, now_ms);
+    node->silent_ms = now_ms;
+    node_recount(core, node);
+    verdict_on_return(core, node, new_agent, before.boot_id && !same_boot, now_ms);
+    core_save_node(core, node);
+    reconcile(core, node, steps, same_boot && str_equal(before.spool_id, node->node.spool_id),
+              now_ms);
+    evict_from_failed_gpus(core, node, now_ms);
+    if (node->node.generation != core->generation)
+        configure_expected(core, node); /* a newer setup is on its way to it */
+    if (new_agent)
+        node_check_health(core, node);
     return 0;
 }
 
@@ -158,7 +203,7 @@ void core_node_silent(struct core *core, const char *name, int64_t now_ms)
 
     if (node && node->connected) {
         node->connected = false;
-        node->down_ms = now_ms;
+        node->silent_ms = now_ms;
         core->walk_is_stale = true;
     }
 }

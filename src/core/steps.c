@@ -8,6 +8,7 @@
 
 #include "base/str.h"
 #include "core/state.h"
+#include "sched/explain.h"
 
 enum {
     LIVE_STEPS_MAX = 10000,
@@ -16,7 +17,7 @@ enum {
 
 /* What a job's steps choose from. It comes from the grant alone, whatever the node says now. */
 struct holdings {
-    struct gpu_list gpus;
+    struct inventory inventory; /* its strings are borrowed */
     struct site site;
     struct pool pool;
 };
@@ -24,20 +25,45 @@ struct holdings {
 static void holdings_init(struct holdings *holdings, const struct live_job *job)
 {
     const struct grant *grant = &job->job.grant;
+    const struct gpu_list *on_node = &job->node->node.inventory.gpus;
+    struct inventory *inventory = &holdings->inventory;
 
     *holdings = (struct holdings){0};
-    for (size_t i = 0; i < MIN(grant->gpus.count, grant->gpu_types.count); i++)
-        *vec_push(&holdings->gpus) =
-            (struct gpu){.uuid = grant->gpus.items[i], .type = grant->gpu_types.items[i]};
-    holdings->pool = pool_of_grant(grant, &holdings->gpus);
-    holdings->pool.mem_mib = grant->mem_mib ?: job->node->node.machine.mem_mib;
-    holdings->site = (struct site){&holdings->gpus, holdings->pool.mem_mib};
+    vec_each (gpu, &grant->gpus) {
+        int index = grant_find_gpu(gpu, on_node);
+
+        *vec_push(&inventory->gpus) =
+            (struct gpu){gpu->uuid, index < 0 ? NULL : on_node->items[index].model, gpu->type,
+                         .file = gpu->file};
+    }
+    holdings->pool = pool_of_grant(grant, inventory);
+    holdings->pool.mem_mib = grant->mem_mib ?: job->node->whole.mem_mib;
+    vec_each (gres, &grant->gres) {
+        *vec_push(&inventory->gres) =
+            (struct gres_item){gres->name, gres->type, .no_consume = true};
+        *vec_push(&holdings->pool.gres) = gres->count;
+    }
+    holdings->site = (struct site){inventory, holdings->pool.mem_mib};
 }
 
 static void holdings_done(struct holdings *holdings)
 {
-    vec_free(&holdings->gpus); /* their strings are the grant's */
+    vec_free(&holdings->inventory.gpus);
+    vec_free(&holdings->inventory.gres);
     pool_done(&holdings->pool);
+}
+
+/* Resources other than GPUs are the whole job's, for all of its steps. */
+static struct grant grant_for_step(const struct pool *taken, const struct holdings *holdings,
+                                   const struct grant *of_job)
+{
+    struct pool own = *taken;
+
+    own.gres.count = 0;
+    struct grant grant = pool_to_grant(&own, &holdings->inventory, of_job->node);
+    vec_each (gres, &of_job->gres)
+        *vec_push(&grant.gres) = granted_gres_copy(gres);
+    return grant;
 }
 
 struct step *step_find(const struct live_job *job, int64_t step_id)
@@ -75,18 +101,18 @@ static void start(struct core *core, struct live_job *job, struct step *step, st
     step_launch(core, job, step);
 }
 
-void step_start_lead(struct core *core, struct live_job *live, int64_t now_ms)
+void step_start_own(struct core *core, struct live_job *live, int64_t id, int64_t now_ms)
 {
     struct job *job = &live->job;
-    bool batch = job_is_batch(job);
+    bool by_srun = id == 0;
     struct step *step = vec_push(&live->steps);
 
     *step = (struct step){
-        .key = {job->id, job->attempt, batch ? STEP_BATCH : job->steps_made++},
-        .spec = {.name = str_copy(batch ? "batch" : job->spec.name),
-                 .overlap = batch,
-                 .srun = str_copy(job->spec.srun)},
-        .ntasks = batch ? 1 : demand_tasks(&job->spec.demand),
+        .key = {job->id, job->attempt, id},
+        .spec = {.name = by_srun ? str_copy(job->spec.name) : step_id_format(id),
+                 .overlap = !by_srun,
+                 .srun = by_srun ? str_copy(job->spec.srun) : NULL},
+        .ntasks = by_srun ? demand_tasks(&job->spec.demand) : 1,
     };
     start(core, live, step, grant_copy(&job->grant), now_ms);
 }
@@ -100,14 +126,14 @@ static int step_need(struct need *need, const struct live_job *job, const struct
 
     demand.cpus_per_task = demand.cpus_per_task ?: of_job->cpus_per_task;
     demand.ntasks = demand.ntasks ?: demand.ntasks_per_node ?: demand_tasks(of_job);
-    if (!gres_given(&demand)) {
-        demand.gres = of_job->gres;
-        demand.gpus = of_job->gpus;
-        demand.gpus_per_node = of_job->gpus_per_node;
-    }
     if (need_init(need, &demand, err) < 0)
         return -1;
-    if (!spec->exact && !demand.cpus_per_task)
+
+    bool names_gpus = need->gpus.count || demand.gpus || demand.gpus_per_node ||
+                      (demand.gres && !need->gres.count);
+    if (!names_gpus && job->job.grant.gpus.count)
+        vec_push(&need->gpus)->count = (int64_t)job->job.grant.gpus.count;
+    if (!spec->exact && !demand.cpus_per_task && !demand.cpus_per_gpu)
         need->cpus = MAX(need->cpus, bitmap_count(&job->job.grant.cpus));
     if (need->mem_mib == MEM_ALL)
         need->mem_mib = 0; /* for a step, --mem=0 shares all of the job's */
@@ -117,7 +143,7 @@ static int step_need(struct need *need, const struct live_job *job, const struct
 
 static void remove_held(struct pool *pool, const struct holdings *holdings, const struct step *step)
 {
-    AUTO(pool) held = pool_of_grant(&step->grant, &holdings->gpus);
+    AUTO(pool) held = pool_of_grant(&step->grant, &holdings->inventory);
 
     if (!step->spec.overlap)
         pool_remove(pool, &held);
@@ -125,8 +151,10 @@ static void remove_held(struct pool *pool, const struct holdings *holdings, cons
 
 void step_start_waiting(struct core *core, struct live_job *job, int64_t now_ms)
 {
-    AUTO(holdings) holdings;
+    if (step_find(job, STEP_PROLOG))
+        return;
 
+    AUTO(holdings) holdings;
     holdings_init(&holdings, job);
     AUTO(pool) unused = pool_copy(&holdings.pool);
     vec_each (step, &job->steps)
@@ -144,8 +172,7 @@ void step_start_waiting(struct core *core, struct live_job *job, int64_t now_ms)
         if (!place_check(&holdings.site, source, &need).resource) {
             AUTO(pool) taken = place_take(&holdings.site, source, &need);
 
-            start(core, job, step, pool_to_grant(&taken, &holdings.gpus, job->job.grant.node),
-                  now_ms);
+            start(core, job, step, grant_for_step(&taken, &holdings, &job->job.grant), now_ms);
         }
     }
 }
@@ -156,6 +183,7 @@ static int check_fits_job(const struct live_job *job, const struct need *need, s
         [RESOURCE_CPUS] = "More processors requested than permitted",
         [RESOURCE_MEMORY] = "Memory required by task is not available",
         [RESOURCE_GPUS] = "Invalid generic resource (gres) specification",
+        [RESOURCE_GRES] = "Invalid generic resource (gres) specification",
     };
     AUTO(holdings) holdings;
 
@@ -164,7 +192,7 @@ static int check_fits_job(const struct live_job *job, const struct need *need, s
     if (!shortfall.resource)
         return 0;
 
-    AUTO_FREE char *why = place_explain(&shortfall, &holdings.site, "its job");
+    AUTO_FREE char *why = explain_shortfall(&shortfall, "its job");
     return error_set(err, ENOSPC, "%s\nthe step %s", refusals[shortfall.resource], why);
 }
 
@@ -188,6 +216,10 @@ static int check_request(const struct live_job *live, struct caller caller,
     if (spec->time_limit_min < 0 || spec->time_limit_min > TIME_LIMIT_MAX_MIN)
         return error_set(err, EINVAL,
                          "Requested time limit is invalid (missing or exceeds some limit)");
+    if (!node_suits(live->node, &spec->demand))
+        return error_set(err, ENOSPC,
+                         "Requested node configuration is not available\n"
+                         "the job's node lacks the features or the temporary disk asked for");
     if (spec->demand.nodes > 1)
         return error_set(err, ENOSPC,
                          "Requested node configuration is not available\n"
@@ -239,10 +271,18 @@ void step_finish(struct core *core, struct live_job *job, struct step *step,
     vec_remove(&job->steps, (size_t)(step - job->steps.items));
 }
 
+static enum state cause_of_stop(const struct job *job)
+{
+    if (job->state == STATE_COMPLETING &&
+        (job->outcome == STATE_PENDING || job->outcome == STATE_NODE_FAIL))
+        return STATE_NODE_FAIL;
+    return job->outcome == STATE_TIMEOUT ? STATE_TIMEOUT : STATE_CANCELLED;
+}
+
 void step_stop(struct core *core, struct live_job *job, struct step *step, int64_t signal,
                int64_t now_ms)
 {
-    enum state cause = job->job.outcome == STATE_TIMEOUT ? STATE_TIMEOUT : STATE_CANCELLED;
+    enum state cause = cause_of_stop(&job->job);
 
     if (step->state == STATE_PENDING) {
         step_finish(core, job, step, &(struct step_end){STATE_CANCELLED, now_ms});

@@ -1,12 +1,10 @@
-/* New jobs. One that could never run is refused here, with the reason. */
+/* New jobs. */
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/str.h"
 #include "core/state.h"
-
-#define UNAVAILABLE "Requested node configuration is not available\n"
 
 /* The longest that a name, path or other text in a spec may be. Every user's squeue is sent them.
  */
@@ -35,6 +33,7 @@ static int check_spec(const struct core *core, const struct submission *submissi
 {
     const struct job_spec *spec = &submission->spec;
     const char *script = submission->payload.script;
+    int64_t max_jobs = core->config.settings.max_jobs;
 
     if (check_texts(&job_spec_schema, spec, err) < 0)
         return -1;
@@ -42,55 +41,15 @@ static int check_spec(const struct core *core, const struct submission *submissi
         return error_set(err, EINVAL, "a job needs a name, a directory, and a script or an srun");
     if (script && strlen(script) > SCRIPT_MAX_BYTES)
         return error_set(err, E2BIG, "the script is larger than %d MiB", SCRIPT_MAX_BYTES >> 20);
-    if (spec->time_limit_min < 0 || spec->time_limit_min > TIME_LIMIT_MAX_MIN)
+    if (spec->time_limit_min < TIME_LIMIT_NONE || spec->time_limit_min > TIME_LIMIT_MAX_MIN)
         return error_set(err, EINVAL,
                          "Requested time limit is invalid (missing or exceeds some limit)");
-    if (spec->partition && !str_equal(spec->partition, core->config->partitions.items[0].name))
-        return error_set(err, EINVAL,
-                         "Invalid partition name specified\n"
-                         "there is no partition '%s'; the only one is %s",
-                         spec->partition, core->config->partitions.items[0].name);
-    if (spec->demand.nodes > 1)
+    if (max_jobs && (int64_t)core->jobs.count >= max_jobs)
         return error_set(err, ENOSPC,
-                         UNAVAILABLE "the job asks for %" PRId64 " nodes, but the cluster has one",
-                         spec->demand.nodes);
+                         "Unable to create job record, try again\n"
+                         "the cluster holds %" PRId64 " jobs, which is its MaxJobCount",
+                         max_jobs);
     return 0;
-}
-
-static struct shortfall lacks_for_ever(const struct live_node *node, const struct need *need)
-{
-    struct site site = node_site(node);
-    struct need known = *need;
-
-    if (node->node.surveying)
-        known.gpus.count = 0;
-    return place_check(&site, &node->whole, &known);
-}
-
-/* Until a node has described itself, nothing is known to be impossible. */
-static int check_possible(const struct core *core, const struct need *need, struct error *err)
-{
-    const struct live_node *nearest = NULL;
-    struct shortfall shortfall = {0};
-
-    vec_each (node, &core->nodes) {
-        struct shortfall lack = lacks_for_ever(*node, need);
-
-        if (!lack.resource)
-            return 0;
-        if (!nearest || lack.available > shortfall.available) {
-            nearest = *node;
-            shortfall = lack;
-        }
-    }
-    if (!nearest)
-        return 0;
-
-    struct site site = node_site(nearest);
-    AUTO_FREE char *why = place_explain(&shortfall, &site, nearest->node.name);
-    bool no_gpus = shortfall.resource == RESOURCE_GPUS && !site.gpus->count;
-    return error_set(err, ENOSPC, UNAVAILABLE "the job %s%s", why,
-                     no_gpus ? "; `berth gpus` says why" : "");
 }
 
 /* Retries are rare, and their jobs recent. */
@@ -121,7 +80,7 @@ static int64_t add_job(struct core *core, struct caller caller, struct submissio
         .submit_ms = now_ms,
         .eligible_ms = submission->hold ? 0 : now_ms,
     };
-    str_set(&job->job.spec.partition, core->config->partitions.items[0].name);
+    job->partition = partition_find(core, job->job.spec.partition);
     *vec_push(&core->jobs) = job;
     if (!submission->hold)
         queue_add(core, job);
@@ -141,14 +100,8 @@ int core_submit(struct core *core, struct caller caller, struct submission *subm
         *job_id = first_try->id;
         return 0;
     }
-    if (core->owner_uid != 0 && caller.uid != core->owner_uid)
-        return error_set(err, EPERM,
-                         "Access/permission denied\n"
-                         "this cluster was started without root, so it can run only the jobs of "
-                         "its owner, uid %" PRId64,
-                         core->owner_uid);
     if (check_spec(core, submission, err) < 0 ||
-        need_init(&need, &submission->spec.demand, err) < 0 || check_possible(core, &need, err) < 0)
+        admit_job(core, caller, &submission->spec, &need, err) < 0)
         return -1;
     *job_id = add_job(core, caller, submission, TAKE(need), now_ms);
     return 0;

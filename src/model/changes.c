@@ -1,9 +1,13 @@
 #include "model/changes.h"
 
 // clang-format off
+SCHEMA(saved_node,
+    RECORD_FIELD(saved_node, node, node),
+    RECORD_FIELD(saved_node, verdict, node_verdict));
+
 SCHEMA(snapshot,
     FIELD(snapshot, last_job_id),
-    LIST_FIELD(snapshot, nodes, node),
+    LIST_FIELD(snapshot, nodes, saved_node),
     LIST_FIELD(snapshot, jobs, job),
     LIST_FIELD(snapshot, steps, step));
 
@@ -13,7 +17,7 @@ SCHEMA(new_job,
 
 SCHEMA(changes,
     FIELD(changes, dropped_nodes),
-    LIST_FIELD(changes, nodes, node),
+    LIST_FIELD(changes, nodes, saved_node),
     LIST_FIELD(changes, jobs, job),
     LIST_FIELD(changes, steps, step),
     LIST_FIELD(changes, new_jobs, new_job),

@@ -4,10 +4,20 @@
 #include "model/job.h"
 #include "model/node.h"
 
+struct saved_node {
+    struct node node;
+    struct node_verdict verdict;
+};
+RECORD(saved_node);
+
+struct saved_nodes {
+    VEC_OF(struct saved_node);
+};
+
 /* The state that a controller starts from. */
 struct snapshot {
     int64_t last_job_id;
-    struct node_list nodes;
+    struct saved_nodes nodes;
     struct job_list jobs;   /* those not yet forgotten, in order of id */
     struct step_list steps; /* those that have not ended, in order of key */
 };
@@ -22,7 +32,7 @@ RECORD(new_job);
 /* Changes to commit together. Of two rows with one key, the later counts. */
 struct changes {
     struct strv dropped_nodes;
-    struct node_list nodes;
+    struct saved_nodes nodes;
     struct job_list jobs;
     struct step_list steps;
     VEC(struct new_job) new_jobs;

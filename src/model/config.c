@@ -44,6 +44,8 @@ SCHEMA(partition,
     FIELD(partition, hidden),
     FIELD(partition, root_only),
     FIELD(partition, no_root_jobs),
+    FIELD(partition, allow_gids),
+    FIELD(partition, allow_uids),
     FIELD(partition, allow_groups),
     FIELD(partition, max_time_min),
     FIELD(partition, default_time_min),
@@ -78,6 +80,7 @@ SCHEMA(config,
     LIST_FIELD(config, gres_lines, gres_line),
     FIELD(config, listing),
     FIELD(config, text),
+    FIELD(config, admin_uids),
     FIELD(config, warnings));
 
 SCHEMA(node_setup,
@@ -155,4 +158,11 @@ struct node_setup config_node_setup(const struct config *config, const char *nam
 bool node_setup_is_configured(const struct node_setup *setup)
 {
     return setup->node.where != NULL;
+}
+
+void gres_specs_done(struct gres_specs *specs)
+{
+    vec_each (spec, specs)
+        gres_spec_done(spec);
+    vec_free(specs);
 }

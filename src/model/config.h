@@ -19,6 +19,8 @@ struct gres_specs {
     VEC_OF(struct gres_spec);
 };
 
+void gres_specs_done(struct gres_specs *specs);
+
 /* One node of a NodeName= line, with the DEFAULT lines applied. 0 or NULL: as it is found. */
 struct node_config {
     char *name;
@@ -71,6 +73,8 @@ struct partition {
     bool hidden;
     bool root_only;
     bool no_root_jobs;
+    struct ints allow_gids; /* these two are allow_groups, once the controller has looked them up */
+    struct ints allow_uids;
     struct strv allow_groups; /* empty: all */
     int64_t max_time_min;
     int64_t default_time_min; /* 0: max_time_min */
@@ -125,9 +129,10 @@ struct config {
     VEC(struct node_config) nodes;    /* in the files' order */
     VEC(struct partition) partitions; /* likewise, and never empty */
     struct gres_lines gres_lines;
-    struct strv listing;  /* "Key=value" for `scontrol show config`: defaults too, and no secret */
-    char *text;           /* slurm.conf as one file, with no secret, for every user to read */
-    struct strv warnings; /* each with its file and line */
+    struct strv listing; /* "Key=value" for `scontrol show config`: defaults too, and no secret */
+    char *text;          /* slurm.conf as one file, with no secret, for every user to read */
+    struct ints admin_uids; /* SlurmUser, once the controller has looked it up */
+    struct strv warnings;   /* each with its file and line */
 };
 RECORD(config);
 

@@ -1,20 +1,25 @@
 #include "model/gres.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 
 #include "base/str.h"
-
-#define INVALID_GRES "Invalid generic resource (gres) specification\n"
+#include "model/units.h"
 
 enum {
     TYPES_MAX = 64
 };
 
+static bool is_of_type(const char *wanted, const char *type)
+{
+    return !wanted || (type && strcasecmp(wanted, type) == 0);
+}
+
 static void add(struct gpu_asks *asks, const char *type, int64_t count)
 {
     vec_each (ask, asks) {
-        if (ask->type ? gpu_ask_accepts(ask, type) : !type) {
+        if (ask->type ? is_of_type(ask->type, type) : !type) {
             ask->count += count;
             return;
         }
@@ -52,16 +57,21 @@ static bool add_type_and_count(struct gpu_asks *asks, const char *text)
     return true;
 }
 
+static const char *without_prefix(const char *item)
+{
+    return str_after(item, "gres/") ?: str_after(item, "gres:") ?: item;
+}
+
+static bool names_gpus(const char *item)
+{
+    return str_equal(item, "gpu") || str_after(item, "gpu:");
+}
+
 static int parse_gres_item(struct gpu_asks *asks, const char *item, struct error *err)
 {
-    const char *name = str_after(item, "gres/") ?: str_after(item, "gres:") ?: item;
-    const char *rest = str_after(name, "gpu:");
+    const char *name = without_prefix(item);
 
-    if (!rest && !str_equal(name, "gpu"))
-        return error_set(err, EINVAL,
-                         INVALID_GRES "there is no resource '%.*s'; the only one is gpu",
-                         (int)strcspn(name, ":"), name);
-    if (!add_type_and_count(asks, rest ?: "1"))
+    if (names_gpus(name) && !add_type_and_count(asks, str_after(name, "gpu:") ?: "1"))
         return error_set(err, EINVAL, INVALID_GRES "'%s' should be gpu[:TYPE][:COUNT], as in gpu:1",
                          item);
     return 0;
@@ -109,7 +119,7 @@ static int merge(struct gpu_asks *asks, struct gpu_asks *other, struct error *er
         bool found = !ask->type;
 
         vec_each (kept, asks)
-            found |= gpu_ask_accepts(ask, kept->type) && kept->count >= ask->count;
+            found |= is_of_type(ask->type, kept->type) && kept->count >= ask->count;
         if (!found)
             return error_set(err, EINVAL,
                              INVALID_GRES "--gres, --gpus and --gpus-per-node ask for different "
@@ -118,12 +128,16 @@ static int merge(struct gpu_asks *asks, struct gpu_asks *other, struct error *er
     return 0;
 }
 
+static const char *gres_list_of(const struct demand *demand)
+{
+    return demand->gres && strcasecmp(demand->gres, "none") == 0 ? NULL : demand->gres;
+}
+
 int gpu_asks_parse(struct gpu_asks *asks, const struct demand *demand, struct error *err)
 {
     AUTO(gpu_asks) gres = {0}, per_job = {0}, per_node = {0};
-    bool no_gres = demand->gres && strcasecmp(demand->gres, "none") == 0;
 
-    if (parse_list(&gres, no_gres ? NULL : demand->gres, parse_gres_item, err) < 0 ||
+    if (parse_list(&gres, gres_list_of(demand), parse_gres_item, err) < 0 ||
         parse_list(&per_job, demand->gpus, parse_gpus_item, err) < 0 ||
         parse_list(&per_node, demand->gpus_per_node, parse_gpus_item, err) < 0 ||
         merge(&gres, &per_job, err) < 0 || merge(&gres, &per_node, err) < 0)
@@ -153,7 +167,55 @@ bool gres_given(const struct demand *demand)
     return demand->gres || demand->gpus || demand->gpus_per_node;
 }
 
-bool gpu_ask_accepts(const struct gpu_ask *ask, const char *type)
+/* As gpu_type_of_model() would have it, without the allocation: this is the scheduler's inner loop.
+ */
+static bool is_of_model(const char *wanted, const char *model)
 {
-    return !ask->type || (type && strcasecmp(ask->type, type) == 0);
+    for (; model && *model; model++, wanted++)
+        if (tolower((unsigned char)*wanted) !=
+            (isspace((unsigned char)*model) ? '_' : tolower((unsigned char)*model)))
+            return false;
+    return model && !*wanted;
+}
+
+bool gpu_ask_accepts(const struct gpu_ask *ask, const struct gpu *gpu)
+{
+    return is_of_type(ask->type, gpu->type) || is_of_model(ask->type, gpu->model) ||
+           (gpu->problem && !gpu->type && !gpu->model);
+}
+
+/* Parses "NAME[:TYPE][:COUNT]". */
+static bool parse_other(const char *item, struct gres_spec *ask)
+{
+    AUTO(strv) parts = {0};
+
+    strv_split(&parts, item, ":");
+    ask->count = 1;
+    if (parts.count > 1 && units_parse_count(parts.items[parts.count - 1], &ask->count))
+        free(TAKE(parts.items[--parts.count]));
+    if (parts.count < 1 || parts.count > 2)
+        return false;
+    ask->name = TAKE(parts.items[0]);
+    ask->type = TAKE(parts.items[1]);
+    return true;
+}
+
+int gres_asks_parse(struct gres_specs *asks, const struct demand *demand, struct error *err)
+{
+    AUTO(strv) items = {0};
+    AUTO(gres_specs) parsed = {0};
+
+    strv_split(&items, gres_list_of(demand) ?: "", ",");
+    vec_each (item, &items) {
+        AUTO(gres_spec) ask = {0};
+
+        if (names_gpus(without_prefix(*item)))
+            continue;
+        if (!parse_other(without_prefix(*item), &ask))
+            return error_set(err, EINVAL, INVALID_GRES "'%s' should be NAME[:TYPE][:COUNT]", *item);
+        if (ask.count)
+            *vec_push(&parsed) = TAKE(ask);
+    }
+    *asks = TAKE(parsed);
+    return 0;
 }

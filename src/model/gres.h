@@ -1,8 +1,12 @@
-/* The GPUs that --gres, --gpus and --gpus-per-node ask for. */
+/* The GPUs and other resources that --gres, --gpus and --gpus-per-node ask for. */
 #pragma once
 
 #include "base/error.h"
+#include "model/config.h"
 #include "model/resources.h"
+
+/* Slurm's words, to go before a line with the cause. */
+#define INVALID_GRES "Invalid generic resource (gres) specification\n"
 
 struct gpu_ask {
     char *type; /* NULL: any */
@@ -20,5 +24,10 @@ void gpu_asks_done(struct gpu_asks *asks);
 
 /* Whether the demand says anything about GPUs, even that it wants none. */
 bool gres_given(const struct demand *demand);
-/* Whether a GPU of `type` will do for the ask. */
-bool gpu_ask_accepts(const struct gpu_ask *ask, const char *type);
+/*
+ * Whether the GPU will do: by its type or by its model. One of which nothing is known yet might.
+ */
+bool gpu_ask_accepts(const struct gpu_ask *ask, const struct gpu *gpu);
+
+/* What --gres asks for besides GPUs. */
+int gres_asks_parse(struct gres_specs *asks, const struct demand *demand, struct error *err);

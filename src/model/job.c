@@ -8,6 +8,7 @@ SCHEMA(job_spec,
     RECORD_FIELD(job_spec, demand, demand),
     FIELD(job_spec, time_limit_min),
     FIELD(job_spec, no_requeue),
+    FIELD(job_spec, requeue),
     FIELD(job_spec, command),
     FIELD(job_spec, work_dir),
     FIELD(job_spec, submit_dir),
@@ -36,6 +37,7 @@ SCHEMA(job,
     ENUM_FIELD(job, reason, reason_names),
     FIELD(job, attempt),
     FIELD(job, steps_made),
+    FIELD(job, needs_epilog),
     FIELD(job, cancelled_by),
     FIELD(job, submit_ms),
     FIELD(job, eligible_ms),
@@ -112,7 +114,8 @@ bool job_is_batch(const struct job *job)
 
 bool job_is_held(const struct job *job)
 {
-    return job->reason == REASON_HELD_BY_USER || job->reason == REASON_HELD_BY_ADMIN;
+    return job->state == STATE_PENDING &&
+           (job->reason == REASON_HELD_BY_USER || job->reason == REASON_HELD_BY_ADMIN);
 }
 
 int64_t job_deadline_ms(const struct job *job)

@@ -6,6 +6,7 @@
 enum {
     SCRIPT_MAX_BYTES = 4 << 20,
     TIME_LIMIT_MAX_MIN = INT32_MAX,
+    TIME_LIMIT_NONE = -1, /* in a submission: unlimited by request, where 0 takes the default */
 };
 
 struct job_spec {
@@ -15,6 +16,7 @@ struct job_spec {
     struct demand demand;
     int64_t time_limit_min; /* 0: unlimited */
     bool no_requeue;        /* end it, instead of running it again, if its node fails */
+    bool requeue;           /* it was asked for by name, so JobRequeue=0 does not apply */
     char *command;          /* the script's or program's path, to show; NULL for --wrap */
     char *work_dir;         /* absolute */
     char *submit_dir;
@@ -49,6 +51,7 @@ struct job {
     enum reason reason;
     int64_t attempt;      /* how often it has been requeued */
     int64_t steps_made;   /* by srun, in this attempt */
+    bool needs_epilog;    /* it has started, and no Epilog has been launched for that attempt */
     int64_t cancelled_by; /* a uid; meaningful when the state or outcome is CANCELLED */
     int64_t submit_ms;
     int64_t eligible_ms; /* 0 while it is held */

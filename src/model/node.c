@@ -22,22 +22,43 @@ SCHEMA(node,
     FIELD(node, os),
     FIELD(node, boot_ms),
     FIELD(node, agent_start_ms),
-    RECORD_FIELD(node, machine, machine),
-    RECORD_FIELD(node, survey, gpu_survey),
+    FIELD(node, generation),
+    RECORD_FIELD(node, inventory, inventory),
     FIELD(node, surveying),
+    FIELD(node, no_gpus),
+    FIELD(node, tmp_mib),
     RECORD_FIELD(node, confinement, confinement));
+
+SCHEMA(gpu_drain,
+    RECORD_FIELD(gpu_drain, gpu, granted_gpu),
+    FIELD(gpu_drain, reason));
+
+SCHEMA(node_verdict,
+    FIELD(node_verdict, drained),
+    FIELD(node_verdict, down),
+    FIELD(node_verdict, reason),
+    FIELD(node_verdict, reason_ms),
+    FIELD(node_verdict, reason_uid),
+    LIST_FIELD(node_verdict, drained_gpus, gpu_drain));
 
 SCHEMA(node_status,
     RECORD_FIELD(node_status, node, node),
+    RECORD_FIELD(node_status, config, node_config),
+    RECORD_FIELD(node_status, verdict, node_verdict),
+    FIELD(node_status, responding),
+    FIELD(node_status, ready),
     FIELD(node_status, down_reason),
     FIELD(node_status, down_ms),
     FIELD(node_status, completing),
     FIELD(node_status, used_cpus),
     FIELD(node_status, used_gpus),
-    FIELD(node_status, used_mem_mib));
+    FIELD(node_status, used_mem_mib),
+    FIELD(node_status, used_gres));
 
 SCHEMA(cluster_status,
     FIELD(cluster_status, name),
+    FIELD(cluster_status, config_path),
+    RECORD_FIELD(cluster_status, defaults, job_defaults),
     LIST_FIELD(cluster_status, partitions, partition),
     LIST_FIELD(cluster_status, nodes, node_status));
 // clang-format on

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "model/config.h"
-#include "model/hardware.h"
+#include "model/inventory.h"
+#include "model/resources.h"
 
 /* What a node can enforce. For each, `..._by` names the means, or `no_...` says why it has none. */
 struct confinement {
@@ -26,31 +27,54 @@ struct node {
     char *os;
     int64_t boot_ms;
     int64_t agent_start_ms;
-    struct machine machine;
-    struct gpu_survey survey;
+    int64_t generation; /* of the setup that the inventory was made for */
+    struct inventory inventory;
     bool surveying; /* the probe has not said yet what GPUs there are */
+    char *no_gpus;  /* why detection found none, or NULL */
+    int64_t tmp_mib;
     struct confinement confinement;
 };
 RECORD(node);
 
-struct node_list {
-    VEC_OF(struct node);
+struct gpu_drain {
+    struct granted_gpu gpu;
+    char *reason;
 };
+RECORD(gpu_drain);
 
-/* A node and what is in use on it. */
+/* What admins, or the controller for them, have decided about a node. It outlasts restarts. */
+struct node_verdict {
+    bool drained; /* it starts no more jobs */
+    bool down;    /* and those that it had were taken off it */
+    char *reason;
+    int64_t reason_ms;
+    int64_t reason_uid;
+    VEC(struct gpu_drain) drained_gpus;
+};
+RECORD(node_verdict);
+
+/* A node and what is in use on it. A configured node that has never registered has no `spool_id`.
+ */
 struct node_status {
-    struct node node;
-    char *down_reason; /* why it takes no jobs, or NULL */
+    struct node node; /* a drained GPU has a problem here that says so */
+    struct node_config config;
+    struct node_verdict verdict;
+    bool responding;
+    bool ready;        /* and it has caught up with the configuration */
+    char *down_reason; /* why it takes no jobs: the verdict's reason, or another. NULL if it does */
     int64_t down_ms;   /* since when */
     bool completing;   /* one of its jobs is */
     struct bitmap used_cpus;
     struct bitmap used_gpus; /* by index */
     int64_t used_mem_mib;
+    struct ints used_gres; /* for each item of the inventory */
 };
 RECORD(node_status);
 
 struct cluster_status {
     char *name;
+    char *config_path; /* or NULL */
+    struct job_defaults defaults;
     VEC(struct partition) partitions;
     VEC(struct node_status) nodes;
 };

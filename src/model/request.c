@@ -1,5 +1,7 @@
 #include "model/request.h"
 
+static const char *const node_changes[] = {"as_is", "drain", "down", "undrain", "resume", NULL};
+
 // clang-format off
 SCHEMA(submission,
     RECORD_FIELD(submission, spec, job_spec),
@@ -28,4 +30,16 @@ SCHEMA(job_query,
     RECORD_FIELD(job_query, filter, job_filter),
     FIELD(job_query, with_steps),
     FIELD(job_query, after_id));
+
+SCHEMA(node_update,
+    FIELD(node_update, nodes),
+    FIELD(node_update, gpu),
+    ENUM_FIELD(node_update, change, node_changes),
+    FIELD(node_update, reason),
+    FIELD(node_update, sets_features),
+    FIELD(node_update, features),
+    FIELD(node_update, sets_weight),
+    FIELD(node_update, weight),
+    FIELD(node_update, sets_gres),
+    LIST_FIELD(node_update, gres, gres_spec));
 // clang-format on

@@ -1,6 +1,7 @@
 /* What users ask of a cluster. */
 #pragma once
 
+#include "model/config.h"
 #include "model/job.h"
 
 struct submission {
@@ -40,3 +41,26 @@ struct job_query {
     int64_t after_id;
 };
 RECORD(job_query);
+
+enum node_change {
+    NODE_AS_IS,
+    NODE_DRAIN,
+    NODE_DOWN,
+    NODE_UNDRAIN,
+    NODE_RESUME, /* neither drained nor down */
+};
+
+/* Features, weight and Gres last until the configuration is next read, as in Slurm. */
+struct node_update {
+    struct strv nodes;
+    char *gpu; /* an index, UUID, PCI address or device file: the change is for that GPU alone */
+    enum node_change change;
+    char *reason;
+    bool sets_features;
+    struct strv features;
+    bool sets_weight;
+    int64_t weight;
+    bool sets_gres;
+    struct gres_specs gres; /* each replaces those of its name; a count of 0 removes them */
+};
+RECORD(node_update);

@@ -1,7 +1,7 @@
 /* What a job or step asks for, and what it is given. */
 #pragma once
 
-#include "base/record.h"
+#include "model/hardware.h"
 
 enum {
     MEM_ALL = -1,      /* --mem=0: all that the node has */
@@ -21,18 +21,45 @@ struct demand {
     char *gres;              /* --gres: "gpu:v100:2", or "none" */
     char *gpus;              /* --gpus: "v100:2" */
     char *gpus_per_node;     /* --gpus-per-node: "v100:2" */
+    int64_t cpus_per_gpu;
+    int64_t mem_per_gpu_mib;
+    int64_t tmp_mib;    /* --tmp */
+    char *constraint;   /* -C: features, with & and | */
+    bool oversubscribe; /* -s */
 };
 RECORD(demand);
 
+/* It is known by its UUID or, where either side lacks one, by its device file. */
+struct granted_gpu {
+    char *uuid;
+    char *file;
+    char *type; /* as it was then */
+};
+RECORD(granted_gpu);
+
+struct granted_gres {
+    char *name;
+    char *type;
+    char *file; /* if it is a device */
+    int64_t count;
+};
+RECORD(granted_gres);
+
 /* Resources on one node. */
 struct grant {
-    char *node;            /* NULL until something is granted */
-    struct bitmap cpus;    /* in the node's topology order */
-    int64_t mem_mib;       /* 0: none is reserved, and there is no limit */
-    struct strv gpus;      /* UUIDs, in the node's order */
-    struct strv gpu_types; /* the type that each of them had then */
+    char *node;                   /* NULL until something is granted */
+    struct bitmap cpus;           /* in the node's topology order */
+    bool shares_cpus;             /* other jobs that share theirs may have the same ones */
+    int64_t mem_mib;              /* 0: none is reserved, and there is no limit */
+    VEC(struct granted_gpu) gpus; /* in the node's order */
+    VEC(struct granted_gres) gres;
 };
 RECORD(grant);
+
+/* The index in `gpus` of a GPU that was granted, or -1. */
+int grant_find_gpu(const struct granted_gpu *granted, const struct gpu_list *gpus);
+/* The indexes of all of a grant's that are in the list. */
+struct bitmap grant_gpu_indexes(const struct grant *grant, const struct gpu_list *gpus);
 
 int64_t demand_tasks(const struct demand *demand);
 int64_t demand_cpus(const struct demand *demand);

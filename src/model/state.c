@@ -41,6 +41,13 @@ const char *const reason_names[] = {
     [REASON_TIME_LIMIT] = "TimeLimit",
     [REASON_OUT_OF_MEMORY] = "OutOfMemory",
     [REASON_NODE_DOWN] = "NodeDown",
+    [REASON_BAD_CONSTRAINTS] = "BadConstraints",
+    [REASON_PARTITION_GONE] = "PartitionConfig",
+    [REASON_PARTITION_DOWN] = "PartitionDown",
+    [REASON_PARTITION_INACTIVE] = "PartitionInactive",
+    [REASON_PARTITION_TIME_LIMIT] = "PartitionTimeLimit",
+    [REASON_PARTITION_NODE_LIMIT] = "PartitionNodeLimit",
+    [REASON_PROLOG] = "Prolog",
     NULL,
 };
 

@@ -61,9 +61,33 @@ bool step_key_equal(const struct step_key *a, const struct step_key *b)
     return a->job_id == b->job_id && a->attempt == b->attempt && a->id == b->id;
 }
 
+bool step_is_hook(const struct step_key *key)
+{
+    return key->id == STEP_PROLOG || key->id == STEP_EPILOG;
+}
+
+static const char *const id_names[] = {
+    [-STEP_BATCH] = "batch",
+    [-STEP_PROLOG] = "prolog",
+    [-STEP_EPILOG] = "epilog",
+};
+
+char *step_id_format(int64_t id)
+{
+    return id < 0 && id >= STEP_EPILOG ? str_copy(id_names[-id]) : str_format("%" PRId64, id);
+}
+
+bool step_id_parse(const char *text, int64_t *id)
+{
+    for (*id = STEP_EPILOG; *id < 0; ++*id)
+        if (str_equal(text, id_names[-*id]))
+            return true;
+    return str_to_int(text, 0, INT64_MAX, id);
+}
+
 char *step_key_format(const struct step_key *key)
 {
-    if (key->id == STEP_BATCH)
-        return str_format("%" PRId64 ".batch", key->job_id);
-    return str_format("%" PRId64 ".%" PRId64, key->job_id, key->id);
+    AUTO_FREE char *id = step_id_format(key->id);
+
+    return str_format("%" PRId64 ".%s", key->job_id, id);
 }

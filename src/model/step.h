@@ -8,7 +8,9 @@
 #include "model/state.h"
 
 enum {
-    STEP_BATCH = -1,       /* the id of a batch script's step; srun's count from 0 */
+    STEP_BATCH = -1,  /* the id of a batch script's step; srun's count from 0 */
+    STEP_PROLOG = -2, /* the admin's programs run as steps too, which no listing shows */
+    STEP_EPILOG = -3,
     EXIT_SIGNAL_OOM = 125, /* Slurm's mark for "out of memory" in place of a signal */
 };
 
@@ -87,5 +89,9 @@ RECORD(step_signal);
 int exit_status_for_shell(struct exit_status exit);
 
 bool step_key_equal(const struct step_key *a, const struct step_key *b);
+bool step_is_hook(const struct step_key *key);
+/* "0", "batch" and so on, and the reverse. */
+char *step_id_format(int64_t id);
+bool step_id_parse(const char *text, int64_t *id);
 /* "12.0" or "12.batch". */
 char *step_key_format(const struct step_key *key);

@@ -59,6 +59,21 @@ bool units_parse_mib(const char *text, int64_t *mib)
     return true;
 }
 
+bool units_parse_count(const char *text, int64_t *count)
+{
+    static const char units[] = "KMGTP";
+    size_t digits = strspn(text, "0123456789");
+    AUTO_FREE char *number = str_copy_n(text, digits);
+    const char *unit = text[digits] ? strchr(units, toupper((unsigned char)text[digits])) : NULL;
+    int shift = unit ? 10 * (int)(unit - units + 1) : 0;
+
+    /* Far enough below the largest number that many can be added up. */
+    if (text[digits + (unit != NULL)] || !str_to_int(number, 0, (INT64_C(1) << 55) >> shift, count))
+        return false;
+    *count <<= shift;
+    return true;
+}
+
 char *units_format_mib(int64_t mib)
 {
     const char *unit = "MGTP";

@@ -12,5 +12,8 @@ bool units_parse_time_limit(const char *text, int64_t *minutes);
 /* Parses a size in MiB, or with a suffix of K, M, G or T and an optional B, rounding up. */
 bool units_parse_mib(const char *text, int64_t *mib);
 
+/* Parses an amount of a generic resource. K, M, G, T and P are powers of 1024. */
+bool units_parse_count(const char *text, int64_t *count);
+
 /* In the largest unit that holds it exactly: "1536M", "2G". */
 char *units_format_mib(int64_t mib);

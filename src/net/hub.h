@@ -20,4 +20,4 @@ int hub_listen(struct hub *hub, const char *address, struct error *err);
 void hub_free(struct hub *hub);
 
 /* Never blocks. If the peer turns out to be gone, the handler hears of it. */
-void hub_send(struct hub *hub, int64_t peer, const char *bytes, size_t length);
+void hub_send(struct hub *hub, int64_t id, const char *bytes, size_t length);

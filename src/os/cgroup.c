@@ -11,6 +11,10 @@
 #include "os/file.h"
 
 // clang-format off
+SCHEMA(memory_limit,
+    FIELD(memory_limit, mib),
+    FIELD(memory_limit, swap_mib));
+
 SCHEMA(cgroup,
     FIELD(cgroup, unified),
     FIELD(cgroup, freezer),
@@ -156,17 +160,23 @@ int cgroup_limit_cpus(const struct cgroup *group, const struct bitmap *cpus, str
     return dir ? put(dir, "cpuset.cpus", list, err) : 0;
 }
 
-int cgroup_limit_memory(const struct cgroup *group, int64_t mib, struct error *err)
+int cgroup_limit_memory(const struct cgroup *group, struct memory_limit limit, struct error *err)
 {
-    AUTO_FREE char *bytes = str_format("%" PRId64, mib << 20);
+    bool v2 = group->unified_memory;
+    const char *dir = v2 ? group->unified : group->memory;
+    AUTO_FREE char *memory = str_format("%" PRId64, limit.mib << 20);
+    /* v1 limits the sum of the two. */
+    AUTO_FREE char *swap =
+        str_format("%" PRId64, (MAX(limit.swap_mib, 0) + (v2 ? 0 : limit.mib)) << 20);
 
-    if (group->unified_memory)
-        return put(group->unified, "memory.max", bytes, err)
-                   ?: put_if_there(group->unified, "memory.swap.max", "0", err);
-    if (group->memory)
-        return put(group->memory, "memory.limit_in_bytes", bytes, err)
-                   ?: put_if_there(group->memory, "memory.memsw.limit_in_bytes", bytes, err);
-    return 0;
+    if (!dir || !limit.mib)
+        return 0;
+    if (put(dir, v2 ? "memory.max" : "memory.limit_in_bytes", memory, err) < 0)
+        return -1;
+    return limit.swap_mib < 0
+               ? 0
+               : put_if_there(dir, v2 ? "memory.swap.max" : "memory.memsw.limit_in_bytes", swap,
+                              err);
 }
 
 int64_t cgroup_oom_kills(const struct cgroup *group)

@@ -21,6 +21,12 @@ struct cgroup {
 };
 RECORD(cgroup);
 
+struct memory_limit {
+    int64_t mib;      /* 0: none */
+    int64_t swap_mib; /* beyond that; -1: any amount */
+};
+RECORD(memory_limit);
+
 /* Only names it. */
 struct cgroup cgroup_child(const struct cgroup *parent, const char *name);
 /* It may exist already. */
@@ -34,9 +40,9 @@ int cgroup_remove(const struct cgroup *group, bool recursive, struct error *err)
 /* Moves the calling process, which must have one thread, into the group. */
 int cgroup_join(const struct cgroup *group, struct error *err);
 
-/* `cpus` are the kernel's numbers. Memory includes swap. */
+/* `cpus` are the kernel's numbers. */
 int cgroup_limit_cpus(const struct cgroup *group, const struct bitmap *cpus, struct error *err);
-int cgroup_limit_memory(const struct cgroup *group, int64_t mib, struct error *err);
+int cgroup_limit_memory(const struct cgroup *group, struct memory_limit limit, struct error *err);
 /* How many of the group's processes the kernel has killed for want of memory. */
 int64_t cgroup_oom_kills(const struct cgroup *group);
 

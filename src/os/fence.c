@@ -151,6 +151,8 @@ static int write_rules(const struct fence *fence, const char *dir, struct error 
 
 int fence_apply(const struct fence *fence, const struct cgroup *group, struct error *err)
 {
+    if (!fence->denied.count)
+        return 0;
     if (group->unified_fence)
         return attach_filter(fence, group->unified, err);
     return group->devices ? write_rules(fence, group->devices, err) : 0;

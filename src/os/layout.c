@@ -16,19 +16,25 @@ static const char *absolute_variable(const char *name)
     return value && *value == '/' ? value : NULL;
 }
 
-/* NULL if the user has no home. */
-static char *personal_data_dir(void)
+/* `name` in the directory that the variable gives, or else in ~/`usual`. NULL if there is no home.
+ */
+static char *personal_path(const char *variable, const char *usual, const char *name)
 {
-    const char *state_home = absolute_variable("XDG_STATE_HOME");
+    const char *dir = absolute_variable(variable);
     const char *home = absolute_variable("HOME");
 
-    if (state_home)
-        return str_format("%s/berth", state_home);
+    if (dir)
+        return str_format("%s/%s", dir, name);
 
     const struct passwd *entry = home ? NULL : getpwuid(geteuid());
     if (entry)
         home = entry->pw_dir;
-    return home ? str_format("%s/.local/state/berth", home) : NULL;
+    return home ? str_format("%s/%s/%s", home, usual, name) : NULL;
+}
+
+static char *personal_data_dir(void)
+{
+    return personal_path("XDG_STATE_HOME", ".local/state", "berth");
 }
 
 static bool has_socket(const char *run_dir)
@@ -62,11 +68,13 @@ static int choose_roots(struct layout *layout, const char *dir, struct error *er
     if (geteuid() == 0) {
         layout->run_dir = str_copy(LAYOUT_SYSTEM_RUN_DIR);
         layout->data_dir = str_copy("/var/lib/berth");
+        layout->default_conf = str_copy("/etc/berth/" LAYOUT_CONF_NAME);
         return 0;
     }
     if (!(layout->data_dir = personal_data_dir()))
         return error_set(err, ENOENT, "you have no home directory; choose a place with --dir");
     layout->run_dir = personal_run_dir();
+    layout->default_conf = personal_path("XDG_CONFIG_HOME", ".config", "berth/" LAYOUT_CONF_NAME);
     return 0;
 }
 
@@ -90,6 +98,7 @@ void layout_done(struct layout *layout)
 {
     free(layout->run_dir);
     free(layout->data_dir);
+    free(layout->default_conf);
     free(layout->conf);
     free(layout->client_socket);
     free(layout->agent_dir);

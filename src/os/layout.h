@@ -11,6 +11,7 @@ struct layout {
     char *run_dir;  /* what clients need, and the pid files */
     char *data_dir; /* what outlives a reboot */
 
+    char *default_conf;  /* the admin's slurm.conf, if it exists; NULL with --dir */
     char *conf;          /* in run_dir: the copy that SLURM_CONF names */
     char *client_socket; /* in run_dir */
     char *agent_dir;     /* in run_dir, private: the controller's socket for its own agent */

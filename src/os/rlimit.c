@@ -17,12 +17,13 @@ void rlimit_raise_open_files(void)
     set_soft(RLIMIT_NOFILE, RLIM_INFINITY);
 }
 
-void rlimit_apply(const struct ints *soft_limits)
+void rlimit_apply(const struct ints *soft_limits, const struct bitmap *except)
 {
     for (int resource = 0; resource < RLIM_NLIMITS && (size_t)resource < soft_limits->count;
          resource++) {
         int64_t wanted = soft_limits->items[resource];
 
-        set_soft(resource, wanted < 0 ? RLIM_INFINITY : (rlim_t)wanted);
+        if (!bitmap_has(except, resource))
+            set_soft(resource, wanted < 0 ? RLIM_INFINITY : (rlim_t)wanted);
     }
 }

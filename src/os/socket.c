@@ -84,6 +84,19 @@ int socket_peer(int fd, struct ucred *peer, struct error *err)
     return 0;
 }
 
+struct ints socket_peer_groups(int fd)
+{
+    struct ints groups = {0};
+    socklen_t size = 0;
+
+    getsockopt(fd, SOL_SOCKET, SO_PEERGROUPS, NULL, &size);
+    AUTO_FREE gid_t *gids = mem_zeroed(size);
+    if (size && getsockopt(fd, SOL_SOCKET, SO_PEERGROUPS, gids, &size) == 0)
+        for (size_t i = 0; i < size / sizeof *gids; i++)
+            *vec_push(&groups) = gids[i];
+    return groups;
+}
+
 /* One byte of data, to carry three descriptors. */
 struct parcel {
     char byte;

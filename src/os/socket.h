@@ -8,6 +8,7 @@
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "base/vec.h"
 
 /* Replaces whatever is at `path`, so hold the lock that makes it yours. */
 int socket_listen(const char *path, mode_t mode, struct error *err);
@@ -16,6 +17,9 @@ int socket_connect(const char *path, int timeout_ms, struct error *err);
 
 /* Who the kernel says is at the other end. */
 int socket_peer(int fd, struct ucred *peer, struct error *err);
+
+/* The supplementary groups that it had when it connected. */
+struct ints socket_peer_groups(int fd);
 
 /* Passes a task's standard input, output and error. */
 int socket_send_stdio(int fd, const int stdio[3], struct error *err);

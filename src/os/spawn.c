@@ -70,6 +70,14 @@ char *spawn_own_dir(struct error *err)
     return file_parent(path);
 }
 
+char *spawn_admin_path(void)
+{
+    AUTO_FREE char *dir = spawn_own_dir(NULL);
+
+    return str_format("PATH=%s:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
+                      dir ?: "/bin");
+}
+
 int spawn_probe(const char *detect, bool watch, int output_fd, pid_t *pid, struct error *err)
 {
     AUTO_FREE char *dir = spawn_own_dir(err);

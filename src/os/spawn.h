@@ -28,6 +28,9 @@ int spawn_channel(void);
 /* The directory of the running program, which holds all of Berth's; NULL with `err` set. */
 char *spawn_own_dir(struct error *err);
 
+/* "PATH=..." for an admin's program: Berth's commands, and then the system's. */
+char *spawn_admin_path(void);
+
 /*
  * Starts berth-probe. Returns the socket on which it sends MACHINE and then GPU_SURVEY, or -1.
  * `detect` is a value of AutoDetect=. With `watch`, another GPU_SURVEY follows each change.

@@ -13,17 +13,22 @@ SCHEMA(wait_request,
     FIELD(wait_request, step_id),
     FIELD(wait_request, owner));
 
+SCHEMA(config_report,
+    FIELD(config_report, listing),
+    FIELD(config_report, warnings));
+
+SCHEMA(join,
+    FIELD(join, protocol),
+    FIELD(join, name));
+
 SCHEMA(hello,
-    FIELD(hello, protocol),
     RECORD_FIELD(hello, node, node),
     LIST_FIELD(hello, steps, step_report));
 
 SCHEMA(launch,
     RECORD_FIELD(launch, job, job),
     RECORD_FIELD(launch, step, step),
-    RECORD_FIELD(launch, payload, payload),
-    FIELD(launch, cluster),
-    FIELD(launch, kill_wait_ms));
+    RECORD_FIELD(launch, payload, payload));
 
 SCHEMA(step_ready,
     RECORD_FIELD(step_ready, job, job),

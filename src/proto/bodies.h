@@ -23,9 +23,21 @@ struct wait_request {
 };
 RECORD(wait_request);
 
-/* A node's whole state, sent on each new connection and when its hardware changes. */
-struct hello {
+struct config_report {
+    struct strv listing;
+    struct strv warnings;
+};
+RECORD(config_report);
+
+/* An agent's first words on each connection. */
+struct join {
     int64_t protocol;
+    char *name; /* the node's, or its host's */
+};
+RECORD(join);
+
+/* A node's whole state, sent after each setup and when its hardware changes. */
+struct hello {
     struct node node;
     struct step_reports steps; /* all that are in its spool */
 };
@@ -35,8 +47,6 @@ struct launch {
     struct job job;
     struct step step;
     struct payload payload; /* for a batch script */
-    char *cluster;
-    int64_t kill_wait_ms;
 };
 RECORD(launch);
 

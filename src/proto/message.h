@@ -25,14 +25,22 @@ enum {
     X(LIST_JOBS,      job_query)      /* JOB_PAGE, of jobs that are live or ended lately */ \
     X(LIST_HISTORY,   job_query)      /* JOB_PAGE, of all jobs ever */ \
     X(LIST_NODES,     nothing)        /* CLUSTER */ \
+    X(UPDATE_NODES,   node_update)    /* OK */ \
+    X(RECONFIGURE,    nothing)        /* CONFIG, once the nodes have it */ \
+    X(SHOW_CONFIG,    nothing)        /* CONFIG */ \
+    X(CONFIG,         config_report) \
     X(JOB,            job) \
     X(STEP,           step) \
     X(JOB_PAGE,       job_page) \
     X(CLUSTER,        cluster_status) \
     /* Agent to controller */ \
+    X(JOIN,           join)           /* SETUP, as does each new configuration */ \
     X(HELLO,          hello)          /* OK */ \
     X(STEP_ENDED,     step_report)    /* FORGET_STEP */ \
     /* Controller to agent. SIGNAL_STEP goes on to the supervisor, and srun sends it too. */ \
+    X(SETUP,          node_setup) \
+    X(RESUME_GPU,     granted_gpu) \
+    X(CHECK_HEALTH,   nothing) \
     X(LAUNCH,         launch) \
     X(SIGNAL_STEP,    step_signal) \
     X(FORGET_STEP,    step_key) \

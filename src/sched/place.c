@@ -1,98 +1,65 @@
 #include "sched/place.h"
 
-#include <errno.h>
-#include <inttypes.h>
-
-#include "base/str.h"
-
-static bool within(int64_t number, int64_t min, int64_t max)
+static int64_t round_up(int64_t amount, int64_t step)
 {
-    return number >= min && number <= max;
+    return step > 1 ? (amount + step - 1) / step * step : amount;
 }
 
-int need_init(struct need *need, const struct demand *demand, struct error *err)
+int64_t place_cpus(const struct site *site, const struct need *need)
 {
-    if (!within(demand->ntasks, 0, TASKS_MAX) || !within(demand_tasks(demand), 1, TASKS_MAX))
-        return error_set(err, EINVAL,
-                         "Task count specification invalid\nthe most is %d on one node", TASKS_MAX);
-    if (!within(demand->cpus_per_task, 0, INT32_MAX))
-        return error_set(err, EINVAL, "CPU count specification invalid");
-    if (!within(demand->mem_mib, MEM_ALL, MEM_MAX_MIB) ||
-        !within(demand->mem_per_cpu_mib, 0, MEM_MAX_MIB))
-        return error_set(err, EINVAL, "Memory specification can not be satisfied");
+    int64_t cpus = need->cpus;
 
-    struct need parsed = {demand_cpus(demand), demand_mem_mib(demand)};
-    if (gpu_asks_parse(&parsed.gpus, demand, err) < 0)
-        return -1;
-    *need = parsed;
-    return 0;
+    if (site->cpus_per_task > 1 && cpus)
+        cpus = need->tasks * round_up((cpus + need->tasks - 1) / need->tasks, site->cpus_per_task);
+    return round_up(cpus, site->cpus_per_unit);
 }
 
-void need_done(struct need *need)
+int64_t place_mem_mib(const struct site *site, const struct need *need)
 {
-    gpu_asks_done(&need->gpus);
+    int64_t total;
+
+    if (__builtin_mul_overflow(need->mem_per_cpu_mib, place_cpus(site, need), &total))
+        return INT64_MAX;
+    return total ?: need->mem_mib == MEM_ALL ? site->mem_mib : need->mem_mib;
 }
 
-static int64_t memory_of(const struct site *site, const struct need *need)
+static bool has_unit(const struct bitmap *cpus, int first, int64_t size)
 {
-    return need->mem_mib == MEM_ALL ? site->mem_mib : need->mem_mib;
+    for (int cpu = first; cpu < first + size; cpu++)
+        if (!bitmap_has(cpus, cpu))
+            return false;
+    return first % size == 0;
 }
 
-static int64_t count_gpus(const struct site *site, const struct pool *pool,
-                          const struct gpu_ask *ask)
+static int64_t count_cpus(const struct site *site, const struct pool *pool)
 {
     int64_t count = 0;
 
-    bitmap_each (index, &pool->gpus)
-        count += gpu_ask_accepts(ask, site->gpus->items[index].type);
+    if (site->cpus_per_unit <= 1)
+        return bitmap_count(&pool->cpus);
+    for (int cpu = 0; cpu < site->inventory->cpus; cpu += (int)site->cpus_per_unit)
+        count += has_unit(&pool->cpus, cpu, site->cpus_per_unit) ? site->cpus_per_unit : 0;
     return count;
 }
 
-struct shortfall place_check(const struct site *site, const struct pool *pool,
-                             const struct need *need)
+/* Takes whole units that start `among` these, until it has `count` CPUs. Returns how many it took.
+ */
+static int64_t take_units(const struct site *site, struct pool *pool, const struct bitmap *among,
+                          int64_t count, struct pool *taken)
 {
-    int64_t cpus = bitmap_count(&pool->cpus);
+    int64_t size = MAX(site->cpus_per_unit, 1), got = 0;
 
-    /* Types do not overlap, so it is enough that each is there, and the total too. */
-    vec_each (ask, &need->gpus) {
-        int64_t asked = ask->type ? ask->count : gpu_asks_total(&need->gpus);
-        int64_t available = count_gpus(site, pool, ask);
-
-        if (asked > available)
-            return (struct shortfall){RESOURCE_GPUS, asked, available, ask->type};
-    }
-    if (need->cpus > cpus)
-        return (struct shortfall){RESOURCE_CPUS, need->cpus, cpus};
-    if (memory_of(site, need) > pool->mem_mib)
-        return (struct shortfall){RESOURCE_MEMORY, memory_of(site, need), pool->mem_mib};
-    return (struct shortfall){RESOURCE_NONE};
-}
-
-/* Moves up to `count` members of `from` that are in `among` to `to`. Returns how many are left. */
-static int64_t move_lowest(struct bitmap *to, struct bitmap *from, const struct bitmap *among,
-                           int64_t count)
-{
-    bitmap_each (bit, among) {
-        if (count <= 0)
+    bitmap_each (first, among) {
+        if (got >= count)
             break;
-        if (bitmap_has(from, bit)) {
-            bitmap_clear(from, bit);
-            bitmap_set(to, bit);
-            count--;
+        if (!has_unit(&pool->cpus, first, size))
+            continue;
+        for (int cpu = first; cpu < first + size; cpu++, got++) {
+            bitmap_clear(&pool->cpus, cpu);
+            bitmap_set(&taken->cpus, cpu);
         }
     }
-    return count;
-}
-
-static void take_gpus(const struct site *site, struct pool *pool, const struct gpu_ask *ask,
-                      struct pool *taken)
-{
-    AUTO(bitmap) suitable = {0};
-
-    bitmap_each (index, &pool->gpus)
-        if (gpu_ask_accepts(ask, site->gpus->items[index].type))
-            bitmap_set(&suitable, index);
-    move_lowest(&taken->gpus, &pool->gpus, &suitable, ask->count);
+    return got;
 }
 
 /* Each GPU gets its share of CPUs near it, as far as there are any. The rest come from anywhere. */
@@ -103,54 +70,94 @@ static void take_cpus(const struct site *site, struct pool *pool, int64_t count,
     bitmap_each (index, &taken->gpus) {
         int64_t share = (count + gpus_left - 1) / gpus_left;
 
-        count -=
-            share - move_lowest(&taken->cpus, &pool->cpus, &site->gpus->items[index].cpus, share);
+        count -= take_units(site, pool, &site->inventory->gpus.items[index].cpus, share, taken);
         gpus_left--;
     }
-    move_lowest(&taken->cpus, &pool->cpus, &pool->cpus, count);
+    take_units(site, pool, &pool->cpus, count, taken);
+}
+
+/* Adds to `chosen` the lowest that suit each ask, typed asks first. Says which ask went short. */
+static struct shortfall choose_gpus(const struct site *site, const struct pool *pool,
+                                    const struct gpu_asks *asks, struct bitmap *chosen)
+{
+    struct shortfall shortfall = {RESOURCE_NONE};
+
+    vec_each (ask, asks) {
+        int64_t found = 0;
+
+        bitmap_each (index, &pool->gpus) {
+            if (found < ask->count && !bitmap_has(chosen, index) &&
+                gpu_ask_accepts(ask, &site->inventory->gpus.items[index])) {
+                bitmap_set(chosen, index);
+                found++;
+            }
+        }
+        if (found == ask->count || shortfall.resource)
+            continue;
+        shortfall = ask->type ? (struct shortfall){RESOURCE_GPUS, ask->count, found, ask->type}
+                              : (struct shortfall){RESOURCE_GPUS, gpu_asks_total(asks),
+                                                   bitmap_count(&pool->gpus)};
+    }
+    return shortfall;
+}
+
+/* The same for other resources, into `chosen`'s amounts. */
+static struct shortfall choose_gres(const struct site *site, const struct pool *pool,
+                                    const struct gres_specs *asks, struct pool *chosen)
+{
+    const struct gres_items *items = &site->inventory->gres;
+    struct shortfall shortfall = {RESOURCE_NONE};
+
+    vec_each (ask, asks) {
+        int64_t found = 0;
+
+        for (size_t i = 0; i < items->count; i++) {
+            const struct gres_item *item = &items->items[i];
+            int64_t amount = MIN(pool_gres(pool, i) - pool_gres(chosen, i), ask->count - found);
+
+            if (strcasecmp(ask->name, item->name) == 0 &&
+                (!ask->type || strcasecmp(ask->type, item->type ?: "") == 0)) {
+                pool_add_gres(chosen, i, amount);
+                found += amount;
+            }
+        }
+        if (found < ask->count && !shortfall.resource)
+            shortfall = (struct shortfall){RESOURCE_GRES, ask->count, found, ask->type, ask->name};
+    }
+    return shortfall;
+}
+
+struct shortfall place_check(const struct site *site, const struct pool *pool,
+                             const struct need *need)
+{
+    AUTO(pool) chosen = {0};
+    struct shortfall shortfall = choose_gpus(site, pool, &need->gpus, &chosen.gpus);
+
+    if (!shortfall.resource)
+        shortfall = choose_gres(site, pool, &need->gres, &chosen);
+    if (shortfall.resource)
+        return shortfall;
+    if (place_cpus(site, need) > count_cpus(site, pool))
+        return (struct shortfall){RESOURCE_CPUS, place_cpus(site, need), count_cpus(site, pool)};
+    if (place_mem_mib(site, need) > pool->mem_mib)
+        return (struct shortfall){RESOURCE_MEMORY, place_mem_mib(site, need), pool->mem_mib};
+    return shortfall;
 }
 
 struct pool place_take(const struct site *site, struct pool *pool, const struct need *need)
 {
-    struct pool taken = {.mem_mib = MIN(memory_of(site, need), pool->mem_mib)};
+    struct pool taken = {.mem_mib = MIN(place_mem_mib(site, need), pool->mem_mib)};
 
-    vec_each (ask, &need->gpus)
-        take_gpus(site, pool, ask, &taken);
-    take_cpus(site, pool, need->cpus, &taken);
+    choose_gpus(site, pool, &need->gpus, &taken.gpus);
+    if (site->every_gpu)
+        bitmap_add_all(&taken.gpus, &pool->gpus);
+    choose_gres(site, pool, &need->gres, &taken);
+    take_cpus(site, pool, place_cpus(site, need), &taken);
+
+    bitmap_remove_all(&pool->gpus, &taken.gpus);
     pool->mem_mib -= taken.mem_mib;
+    for (size_t i = 0; i < taken.gres.count; i++)
+        if (!site->inventory->gres.items[i].no_consume)
+            pool_add_gres(pool, i, -taken.gres.items[i]);
     return taken;
-}
-
-static char *describe_amount(const struct shortfall *shortfall, int64_t amount)
-{
-    if (shortfall->resource == RESOURCE_MEMORY)
-        return str_format("%" PRId64 " MiB of memory", amount);
-    return str_format("%" PRId64 " %s%s%s%s", amount,
-                      shortfall->resource == RESOURCE_CPUS ? "CPU" : "GPU", str_plural(amount),
-                      shortfall->gpu_type ? " of type " : "", shortfall->gpu_type ?: "");
-}
-
-/* "; its types are a and b", where that helps. */
-static char *describe_types(const struct shortfall *shortfall, const struct gpu_list *gpus)
-{
-    AUTO(strv) types = {0};
-
-    vec_each (gpu, gpus)
-        if (gpu->type && !strv_contains(&types, gpu->type))
-            strv_add(&types, gpu->type);
-    if (!shortfall->gpu_type || shortfall->available || !types.count)
-        return str_copy("");
-
-    AUTO_FREE char *list = strv_join(&types, ", ");
-    return str_format("; its GPUs are of type %s", list);
-}
-
-char *place_explain(const struct shortfall *shortfall, const struct site *site, const char *owner)
-{
-    AUTO_FREE char *asked = describe_amount(shortfall, shortfall->asked);
-    AUTO_FREE char *available =
-        shortfall->available ? str_format("%" PRId64, shortfall->available) : str_copy("none");
-    AUTO_FREE char *types = describe_types(shortfall, site->gpus);
-
-    return str_format("asks for %s, but %s has %s%s", asked, owner, available, types);
 }

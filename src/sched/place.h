@@ -1,24 +1,16 @@
 /* Placement: whether a need can be met from a pool, with which resources, or else why not. */
 #pragma once
 
-#include "model/gres.h"
+#include "sched/need.h"
 #include "sched/pool.h"
 
-/* A demand, in numbers. */
-struct need {
-    int64_t cpus;
-    int64_t mem_mib; /* or MEM_ALL */
-    struct gpu_asks gpus;
-};
-
-/* Checks the demand, which comes from a user. */
-int need_init(struct need *need, const struct demand *demand, struct error *err);
-void need_done(struct need *need);
-
-/* What a pool's numbers refer to. */
+/* What a pool's numbers refer to, and the rules by which it is shared out. */
 struct site {
-    const struct gpu_list *gpus;
-    int64_t mem_mib; /* what MEM_ALL stands for */
+    const struct inventory *inventory;
+    int64_t mem_mib;       /* what MEM_ALL stands for */
+    int64_t cpus_per_unit; /* they are granted in aligned runs of this many, such as cores */
+    int64_t cpus_per_task; /* what each task's are rounded up to */
+    bool every_gpu;        /* a job takes all that are there */
 };
 
 enum resource {
@@ -26,14 +18,16 @@ enum resource {
     RESOURCE_CPUS,
     RESOURCE_MEMORY,
     RESOURCE_GPUS,
+    RESOURCE_GRES,
 };
 
-/* The first thing that a pool lacks. */
+/* The first thing that a pool lacks. The strings are the need's. */
 struct shortfall {
     enum resource resource;
     int64_t asked;
     int64_t available;
-    const char *gpu_type; /* the need's own string, or NULL for any */
+    const char *type; /* or NULL for any */
+    const char *gres;
 };
 
 /* RESOURCE_NONE if the need can be met. */
@@ -43,5 +37,6 @@ struct shortfall place_check(const struct site *site, const struct pool *pool,
 /* Takes what the need asks for out of the pool, or as much of it as there is. */
 struct pool place_take(const struct site *site, struct pool *pool, const struct need *need);
 
-/* "asks for 4 GPUs, but `owner` has 2", to follow the name of whoever asks. */
-char *place_explain(const struct shortfall *shortfall, const struct site *site, const char *owner);
+/* What the need comes to there. */
+int64_t place_mem_mib(const struct site *site, const struct need *need);
+int64_t place_cpus(const struct site *site, const struct need *need);

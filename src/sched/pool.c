@@ -6,44 +6,88 @@
 SCHEMA(pool,
     FIELD(pool, cpus),
     FIELD(pool, gpus),
-    FIELD(pool, mem_mib));
+    FIELD(pool, mem_mib),
+    FIELD(pool, gres));
 // clang-format on
 
-struct pool pool_of_machine(const struct machine *machine, const struct gpu_list *gpus,
-                            bool faulty_too)
+int64_t pool_gres(const struct pool *pool, size_t item)
 {
-    struct pool pool = {.mem_mib = machine->mem_mib};
+    return item < pool->gres.count ? pool->gres.items[item] : 0;
+}
 
-    for (int cpu = 0; cpu < machine->cpus; cpu++)
+void pool_add_gres(struct pool *pool, size_t item, int64_t amount)
+{
+    while (pool->gres.count <= item)
+        vec_push(&pool->gres);
+    pool->gres.items[item] = MAX(pool->gres.items[item] + amount, 0);
+}
+
+struct pool pool_of_inventory(const struct inventory *inventory, bool faulty_too)
+{
+    struct pool pool = {.mem_mib = inventory->mem_mib};
+
+    for (int cpu = 0; cpu < inventory->cpus; cpu++)
         bitmap_set(&pool.cpus, cpu);
-    for (size_t index = 0; index < gpus->count; index++)
-        if (faulty_too || !gpus->items[index].problem)
-            bitmap_set(&pool.gpus, (int)index);
+    vec_each (gpu, &inventory->gpus)
+        if (faulty_too || !gpu->problem)
+            bitmap_set(&pool.gpus, (int)(gpu - inventory->gpus.items));
+    vec_each (item, &inventory->gres)
+        *vec_push(&pool.gres) = faulty_too || !item->problem ? item->count : 0;
     return pool;
 }
 
-struct pool pool_of_grant(const struct grant *grant, const struct gpu_list *gpus)
+static const char *file_of(const struct gres_item *item)
 {
-    struct pool pool = {.mem_mib = grant->mem_mib};
+    return item->files.count ? item->files.items[0].path : NULL;
+}
+
+/* A device is the same whatever its type is called now. */
+static bool is_same(const struct granted_gres *granted, const struct gres_item *item)
+{
+    return str_equal(granted->name, item->name) && str_equal(granted->file, file_of(item)) &&
+           (granted->file || str_equal(granted->type, item->type));
+}
+
+static void add_granted(struct pool *pool, const struct granted_gres *granted,
+                        const struct gres_items *items)
+{
+    vec_each (item, items) {
+        if (!item->no_consume && is_same(granted, item)) {
+            pool_add_gres(pool, (size_t)(item - items->items), granted->count);
+            return;
+        }
+    }
+}
+
+struct pool pool_of_grant(const struct grant *grant, const struct inventory *inventory)
+{
+    struct pool pool = {.gpus = grant_gpu_indexes(grant, &inventory->gpus),
+                        .mem_mib = grant->mem_mib};
 
     bitmap_add_all(&pool.cpus, &grant->cpus);
-    vec_each (uuid, &grant->gpus) {
-        int index = gpu_list_find(gpus, *uuid);
-
-        if (index >= 0)
-            bitmap_set(&pool.gpus, index);
-    }
+    vec_each (granted, &grant->gres)
+        add_granted(&pool, granted, &inventory->gres);
     return pool;
 }
 
-struct grant pool_to_grant(const struct pool *pool, const struct gpu_list *gpus, const char *node)
+struct grant pool_to_grant(const struct pool *pool, const struct inventory *inventory,
+                           const char *node)
 {
     struct grant grant = {.node = str_copy(node), .mem_mib = pool->mem_mib};
 
     bitmap_add_all(&grant.cpus, &pool->cpus);
     bitmap_each (index, &pool->gpus) {
-        strv_add(&grant.gpus, gpus->items[index].uuid);
-        strv_add(&grant.gpu_types, gpus->items[index].type ?: "");
+        const struct gpu *gpu = &inventory->gpus.items[index];
+
+        *vec_push(&grant.gpus) =
+            granted_gpu_copy(&(struct granted_gpu){gpu->uuid, gpu->file, gpu->type});
+    }
+    vec_each (item, &inventory->gres) {
+        int64_t count = pool_gres(pool, (size_t)(item - inventory->gres.items));
+
+        if (count)
+            *vec_push(&grant.gres) = (struct granted_gres){
+                str_copy(item->name), str_copy(item->type), str_copy(file_of(item)), count};
     }
     return grant;
 }
@@ -53,6 +97,8 @@ void pool_add(struct pool *pool, const struct pool *other)
     bitmap_add_all(&pool->cpus, &other->cpus);
     bitmap_add_all(&pool->gpus, &other->gpus);
     pool->mem_mib += other->mem_mib;
+    for (size_t item = 0; item < other->gres.count; item++)
+        pool_add_gres(pool, item, other->gres.items[item]);
 }
 
 void pool_remove(struct pool *pool, const struct pool *other)
@@ -60,4 +106,6 @@ void pool_remove(struct pool *pool, const struct pool *other)
     bitmap_remove_all(&pool->cpus, &other->cpus);
     bitmap_remove_all(&pool->gpus, &other->gpus);
     pool->mem_mib = MAX(pool->mem_mib - other->mem_mib, 0);
+    for (size_t item = 0; item < other->gres.count; item++)
+        pool_add_gres(pool, item, -other->gres.items[item]);
 }

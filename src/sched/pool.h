@@ -1,22 +1,28 @@
 /* Resources to choose from: what a node has free, or what a job has left for its steps. */
 #pragma once
 
-#include "model/hardware.h"
+#include "model/inventory.h"
 #include "model/resources.h"
 
+/* Its numbers refer to an inventory. */
 struct pool {
     struct bitmap cpus;
-    struct bitmap gpus; /* indexes into the gpu_list that goes with the pool */
+    struct bitmap gpus; /* by index */
     int64_t mem_mib;
+    struct ints gres; /* an amount of each item; those past the end are 0 */
 };
 RECORD(pool);
 
-/* All of a machine; GPUs that have a problem only if `faulty_too`. */
-struct pool pool_of_machine(const struct machine *machine, const struct gpu_list *gpus,
-                            bool faulty_too);
-/* GPUs of the grant that are not in `gpus` are left out. */
-struct pool pool_of_grant(const struct grant *grant, const struct gpu_list *gpus);
-struct grant pool_to_grant(const struct pool *pool, const struct gpu_list *gpus, const char *node);
+/* All of an inventory; what has a problem only if `faulty_too`. */
+struct pool pool_of_inventory(const struct inventory *inventory, bool faulty_too);
+/* What the inventory no longer has is left out, and so is what is not consumed. */
+struct pool pool_of_grant(const struct grant *grant, const struct inventory *inventory);
+struct grant pool_to_grant(const struct pool *pool, const struct inventory *inventory,
+                           const char *node);
+
+int64_t pool_gres(const struct pool *pool, size_t item);
+/* `amount` may be negative, and the result is never. */
+void pool_add_gres(struct pool *pool, size_t item, int64_t amount);
 
 void pool_add(struct pool *pool, const struct pool *other);
 void pool_remove(struct pool *pool, const struct pool *other);

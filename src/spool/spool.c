@@ -23,15 +23,18 @@ SCHEMA(format,
 
 SCHEMA(plan,
     RECORD_FIELD(plan, launch, launch),
+    RECORD_FIELD(plan, settings, settings),
     FIELD(plan, boot_id),
     FIELD(plan, conf),
     RECORD_FIELD(plan, job_cgroup, cgroup),
-    FIELD(plan, fenced),
     RECORD_FIELD(plan, fence, fence),
+    RECORD_FIELD(plan, job_memory, memory_limit),
+    RECORD_FIELD(plan, step_memory, memory_limit),
     FIELD(plan, job_cpus),
     FIELD(plan, step_cpus),
     FIELD(plan, job_gpus),
-    FIELD(plan, step_gpus));
+    FIELD(plan, step_gpus),
+    FIELD(plan, gpu_variables));
 // clang-format on
 
 static int write_record(const char *dir, const char *name, const struct schema *schema,
@@ -94,8 +97,7 @@ int spool_open(const char *spool, char **id, struct error *err)
 
 char *spool_step_dir(const char *spool, const struct step_key *key)
 {
-    AUTO_FREE char *id =
-        key->id == STEP_BATCH ? str_copy("batch") : str_format("%" PRId64, key->id);
+    AUTO_FREE char *id = step_id_format(key->id);
 
     return str_format("%s/%" PRId64 ".%" PRId64 ".%s", spool, key->job_id, key->attempt, id);
 }
@@ -105,11 +107,9 @@ bool spool_parse_name(const char *name, struct step_key *key)
     AUTO(strv) parts = {0};
 
     strv_split(&parts, name, ".");
-    key->id = STEP_BATCH;
     return parts.count == 3 && str_to_int(parts.items[0], 1, INT64_MAX, &key->job_id) &&
            str_to_int(parts.items[1], 0, INT64_MAX, &key->attempt) &&
-           (str_equal(parts.items[2], "batch") ||
-            str_to_int(parts.items[2], 0, INT64_MAX, &key->id));
+           step_id_parse(parts.items[2], &key->id);
 }
 
 char *spool_control_socket(const char *dir)

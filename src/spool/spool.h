@@ -20,15 +20,18 @@
 /* A launch in this machine's terms. */
 struct plan {
     struct launch launch;
+    struct settings settings;
     char *boot_id;
     char *conf;               /* for SLURM_CONF */
     struct cgroup job_cgroup; /* the step's is a child of it */
-    bool fenced;
     struct fence fence;
+    struct memory_limit job_memory;
+    struct memory_limit step_memory;
     struct bitmap job_cpus; /* by the kernel's numbers */
     struct bitmap step_cpus;
     struct bitmap job_gpus; /* by index on the node */
     struct bitmap step_gpus;
+    struct strv gpu_variables; /* "NAME=VALUE" to set, or "NAME" to remove */
 };
 RECORD(plan);
 

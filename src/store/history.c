@@ -29,7 +29,8 @@ static int read_page(struct store *store, const struct job_query *wanted, struct
     AUTO(query) jobs = row_select(store, &job_schema, "job WHERE id >= ? ORDER BY id LIMIT 1");
     AUTO(query)
     steps = row_select(store, &step_schema,
-                       "step WHERE key_job_id = ? AND start_ms > 0 ORDER BY key_attempt, key_id");
+                       "step WHERE key_job_id = ? AND key_id >= -1" /* no Prolog or Epilog */
+                       " AND start_ms > 0 ORDER BY key_attempt, key_id");
     int64_t id = wanted->after_id;
 
     if (skip_old_jobs(store, &wanted->filter, &id, err) < 0)

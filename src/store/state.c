@@ -1,14 +1,10 @@
 /* Committing changes, and loading the state that they add up to. */
-#include <errno.h>
-#include <inttypes.h>
-
-#include "base/str.h"
 #include "store/payloads.h"
 #include "store/rows.h"
 
 static int drop_node(struct store *store, const char *name, struct error *err)
 {
-    AUTO(query) query = query_new(store, "DELETE FROM node WHERE name = ?");
+    AUTO(query) query = query_new(store, "DELETE FROM node WHERE node_name = ?");
 
     query_text(&query, name);
     return query_run(&query, err);
@@ -21,7 +17,7 @@ static int write_changes(struct store *store, const struct changes *changes, str
     vec_each (name, &changes->dropped_nodes)
         result = result ?: drop_node(store, *name, err);
     vec_each (node, &changes->nodes)
-        result = result ?: row_put(store, "node", &node_schema, node, err);
+        result = result ?: row_put(store, "node", &saved_node_schema, node, err);
     vec_each (job, &changes->jobs)
         result = result ?: row_put(store, "job", &job_schema, job, err);
     vec_each (step, &changes->steps)
@@ -40,26 +36,10 @@ int store_commit(struct store *store, const struct changes *changes, struct erro
     return sql_end_transaction(store, write_changes(store, changes, err), err);
 }
 
-/* The core relies on this. */
-static int check_grants(const struct store *store, const struct snapshot *snapshot,
-                        struct error *err)
-{
-    vec_each (job, &snapshot->jobs) {
-        bool found = job->state == STATE_PENDING || state_is_final(job->state);
-
-        vec_each (node, &snapshot->nodes)
-            found = found || str_equal(node->name, job->grant.node);
-        if (!found)
-            return error_set(err, EIO, "%s is damaged: job %" PRId64 " runs on no known node",
-                             store->path, job->id);
-    }
-    return 0;
-}
-
 int store_load(struct store *store, struct snapshot *snapshot, struct error *err)
 {
     AUTO(snapshot) loaded = {0};
-    AUTO(query) nodes = row_select(store, &node_schema, "node ORDER BY name");
+    AUTO(query) nodes = row_select(store, &saved_node_schema, "node ORDER BY node_name");
     AUTO(query)
     jobs =
         row_select(store, &job_schema, "job WHERE id IN (SELECT job_id FROM live_job) ORDER BY id");
@@ -70,10 +50,9 @@ int store_load(struct store *store, struct snapshot *snapshot, struct error *err
                        " ORDER BY key_job_id, key_attempt, key_id");
 
     if (sql_number(store, "SELECT max(id) FROM job", &loaded.last_job_id, err) < 0 ||
-        row_read_all(&nodes, &node_schema, &loaded.nodes, err) < 0 ||
+        row_read_all(&nodes, &saved_node_schema, &loaded.nodes, err) < 0 ||
         row_read_all(&jobs, &job_schema, &loaded.jobs, err) < 0 ||
-        row_read_all(&steps, &step_schema, &loaded.steps, err) < 0 ||
-        check_grants(store, &loaded, err) < 0)
+        row_read_all(&steps, &step_schema, &loaded.steps, err) < 0)
         return -1;
     *snapshot = TAKE(loaded);
     return 0;

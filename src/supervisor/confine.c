@@ -1,7 +1,6 @@
 #include "supervisor/confine.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <signal.h>
 #include <sys/wait.h>
 
@@ -21,37 +20,36 @@ static struct cgroup job_cgroup_for(const struct plan *plan)
 {
     struct cgroup group = cgroup_copy(&plan->job_cgroup);
 
-    if (!plan->launch.job.grant.mem_mib && !plan->launch.step.grant.mem_mib)
+    if (!plan->job_memory.mib && !plan->step_memory.mib)
         free(TAKE(group.memory));
     return group;
 }
 
 struct cgroup confine_name(const struct plan *plan)
 {
-    int64_t id = plan->launch.step.key.id;
+    AUTO_FREE char *id = step_id_format(plan->launch.step.key.id);
     AUTO(cgroup) job = job_cgroup_for(plan);
-    AUTO_FREE char *name =
-        id == STEP_BATCH ? str_copy("step_batch") : str_format("step_%" PRId64, id);
+    AUTO_FREE char *name = str_format("step_%s", id);
 
     return cgroup_child(&job, name);
 }
 
-static int create_limited(const struct cgroup *group, const struct bitmap *cpus, int64_t mem_mib,
-                          struct error *err)
+static int create_limited(const struct cgroup *group, const struct bitmap *cpus,
+                          struct memory_limit memory, struct error *err)
 {
     if (cgroup_create(group, err) < 0 || cgroup_limit_cpus(group, cpus, err) < 0)
         return -1;
-    return mem_mib ? cgroup_limit_memory(group, mem_mib, err) : 0;
+    return cgroup_limit_memory(group, memory, err);
 }
 
 static int create_both(const struct plan *plan, const struct cgroup *step, struct error *err)
 {
     AUTO(cgroup) job = job_cgroup_for(plan);
 
-    if (create_limited(&job, &plan->job_cpus, plan->launch.job.grant.mem_mib, err) < 0 ||
+    if (create_limited(&job, &plan->job_cpus, plan->job_memory, err) < 0 ||
         cgroup_delegate(&job, err) < 0)
         return -1;
-    return create_limited(step, &plan->step_cpus, plan->launch.step.grant.mem_mib, err);
+    return create_limited(step, &plan->step_cpus, plan->step_memory, err);
 }
 
 int confine_create(const struct plan *plan, struct cgroup *step, struct error *err)

@@ -1,10 +1,10 @@
 #include "supervisor/environment.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "base/str.h"
 #include "model/gres.h"
+#include "os/spawn.h"
 
 static bool names(const char *entry, const char *name)
 {
@@ -24,6 +24,15 @@ static void put(struct strv *env, const char *name, const char *value)
     }
     if (value)
         strv_addf(env, "%s=%s", name, value);
+}
+
+void environment_apply(struct strv *env, const char *change)
+{
+    AUTO_FREE char *name = str_copy(change);
+    char *value = name;
+
+    strsep(&value, "=");
+    put(env, name, value);
 }
 
 static void put_owned(struct strv *env, const char *name, char *value)
@@ -68,15 +77,15 @@ static char *list_first(int64_t count)
 
 static void put_job(struct strv *env, const struct supervisor *supervisor)
 {
-    const struct launch *launch = &supervisor->plan.launch;
-    const struct job *job = &launch->job;
+    const struct job *job = &supervisor->plan.launch.job;
 
     put(env, "SLURM_CONF", supervisor->plan.conf);
-    put(env, "SLURM_CLUSTER_NAME", launch->cluster);
+    put(env, "SLURM_CLUSTER_NAME", supervisor->plan.settings.cluster);
     put_number(env, "SLURM_JOB_ID", job->id);
     put_number(env, "SLURM_JOBID", job->id);
     put(env, "SLURM_JOB_NAME", job->spec.name);
     put(env, "SLURM_JOB_PARTITION", job->spec.partition);
+    put(env, "SLURM_JOB_CONSTRAINTS", job->spec.demand.constraint);
     put(env, "SLURM_JOB_USER", supervisor->user.name);
     put_number(env, "SLURM_JOB_UID", job->uid);
     put_number(env, "SLURM_JOB_GID", job->gid);
@@ -112,11 +121,13 @@ static void put_requests(struct strv *env, const struct launch *launch)
     put_nonzero(env, "SLURM_CPUS_PER_TASK", of_step->cpus_per_task ?: of_job->cpus_per_task);
     put_number_if(env, of_job->mem_mib != 0, "SLURM_MEM_PER_NODE", MAX(of_job->mem_mib, 0));
     put_nonzero(env, "SLURM_MEM_PER_CPU", of_job->mem_per_cpu_mib);
+    put_nonzero(env, "SLURM_MEM_PER_GPU", of_job->mem_per_gpu_mib);
+    put_nonzero(env, "SLURM_CPUS_PER_GPU", of_step->cpus_per_gpu ?: of_job->cpus_per_gpu);
     put(env, "SLURM_GPUS", gpus->gpus);
     put(env, "SLURM_GPUS_PER_NODE", gpus->gpus_per_node);
 }
 
-static void put_step(struct strv *env, const struct step *step, int64_t rank)
+static void put_step(struct strv *env, const struct step *step, int64_t rank, pid_t pid)
 {
     bool by_srun = step->key.id != STEP_BATCH;
 
@@ -130,33 +141,26 @@ static void put_step(struct strv *env, const struct step *step, int64_t rank)
     put_owned(env, "SLURM_GTIDS", list_first(step->ntasks));
     put_number(env, "SLURM_PROCID", rank);
     put_number(env, "SLURM_LOCALID", rank);
-    put_number(env, "SLURM_TASK_PID", getpid());
+    put_number(env, "SLURM_TASK_PID", pid);
     if (!by_srun) {
         put(env, "ENVIRONMENT", "BATCH");
         put(env, "HOSTNAME", step->grant.node);
     }
 }
 
-/*
- * Behind a fence CUDA skips the GPUs that it cannot open, and counts the rest from 0. With no fence
- * it counts all of them, in PCI order if told to, and only an empty list hides them all.
- */
 static void put_gpus(struct strv *env, const struct plan *plan)
 {
     bool by_srun = plan->launch.step.key.id != STEP_BATCH;
-    int count = bitmap_count(&plan->step_gpus);
 
-    put_owned(env, "CUDA_VISIBLE_DEVICES",
-              plan->fenced ? list_first(count) : list_members(&plan->step_gpus) ?: str_copy(""));
-    if (count)
-        put(env, "CUDA_DEVICE_ORDER", "PCI_BUS_ID");
-    put_nonzero(env, "SLURM_GPUS_ON_NODE", count);
+    vec_each (change, &plan->gpu_variables)
+        environment_apply(env, *change);
+    put_nonzero(env, "SLURM_GPUS_ON_NODE", (int64_t)plan->launch.step.grant.gpus.count);
     put_owned(env, "SLURM_JOB_GPUS",
               job_is_batch(&plan->launch.job) ? list_members(&plan->job_gpus) : NULL);
     put_owned(env, "SLURM_STEP_GPUS", by_srun ? list_members(&plan->step_gpus) : NULL);
 }
 
-struct strv environment_of_task(const struct supervisor *supervisor, int64_t rank)
+struct strv environment_of_task(const struct supervisor *supervisor, int64_t rank, pid_t pid)
 {
     struct strv env = {0};
     bool has_tmpdir = false;
@@ -169,7 +173,29 @@ struct strv environment_of_task(const struct supervisor *supervisor, int64_t ran
         put(&env, "TMPDIR", "/tmp");
     put_job(&env, supervisor);
     put_requests(&env, &supervisor->plan.launch);
-    put_step(&env, &supervisor->plan.launch.step, rank);
+    put_step(&env, &supervisor->plan.launch.step, rank, pid);
     put_gpus(&env, &supervisor->plan);
+    return env;
+}
+
+struct strv environment_of_hook(const struct supervisor *supervisor)
+{
+    const struct plan *plan = &supervisor->plan;
+    const struct job *job = &plan->launch.job;
+    bool is_prolog = plan->launch.step.key.id == STEP_PROLOG;
+    struct strv env = {0};
+
+    *vec_push(&env) = spawn_admin_path();
+    put_job(&env, supervisor);
+    vec_each (change, &plan->gpu_variables)
+        environment_apply(&env, *change);
+    put_owned(&env, "SLURM_JOB_GPUS", list_members(&plan->job_gpus));
+    put_number(&env, "SLURM_UID", job->uid);
+    put(&env, "SLURM_JOB_WORK_DIR", job->spec.work_dir);
+    put(&env, "SLURM_JOB_COMMENT", job->spec.comment);
+    put(&env, "SLURM_SCRIPT_CONTEXT", is_prolog ? "prolog_slurmd" : "epilog_slurmd");
+    if (!is_prolog)
+        strv_addf(&env, "SLURM_JOB_EXIT_CODE2=%" PRId64 ":%" PRId64, job->exit.code,
+                  job->exit.signal);
     return env;
 }

@@ -6,5 +6,9 @@
 
 #include "supervisor/supervisor.h"
 
-/* Call it in the task's own process. */
-struct strv environment_of_task(const struct supervisor *supervisor, int64_t rank);
+struct strv environment_of_task(const struct supervisor *supervisor, int64_t rank, pid_t pid);
+/* A Prolog's or an Epilog's, which has nothing of the submitter's. */
+struct strv environment_of_hook(const struct supervisor *supervisor);
+
+/* "NAME=VALUE" sets a variable, and "NAME" removes it. */
+void environment_apply(struct strv *env, const char *change);

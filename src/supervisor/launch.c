@@ -3,9 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/str.h"
+#include "os/clock.h"
 #include "os/file.h"
 #include "os/socket.h"
 #include "proto/frame.h"
@@ -102,6 +104,20 @@ int launch_tasks(struct supervisor *supervisor, struct error *err)
         if (launch_task(supervisor, rank, err) < 0)
             return -1;
     return 0;
+}
+
+void launch_task_epilogs(const struct supervisor *supervisor)
+{
+    const struct settings *settings = &supervisor->plan.settings;
+    int64_t deadline_ms = clock_steady_ms() + settings->kill_wait_ms;
+    AUTO(ints) pids = {0};
+
+    for (size_t rank = 0; settings->hooks.task_epilog && rank < supervisor->tasks.count; rank++)
+        if ((*vec_push(&pids) = fork()) == 0)
+            task_become_epilog(supervisor, (int64_t)rank);
+    vec_each (pid, &pids)
+        while (*pid > 0 && waitpid((pid_t)*pid, NULL, WNOHANG) == 0 && clock_until(deadline_ms))
+            clock_sleep(1);
 }
 
 char *launch_failure(const struct supervisor *supervisor)

@@ -15,6 +15,7 @@
 #include "os/clock.h"
 #include "os/host.h"
 #include "supervisor/confine.h"
+#include "supervisor/hook.h"
 #include "supervisor/launch.h"
 #include "supervisor/notice.h"
 #include "supervisor/watch.h"
@@ -69,7 +70,8 @@ static int prepare(struct supervisor *supervisor, struct error *err)
     sigprocmask(SIG_BLOCK, &signals, NULL);
     supervisor->signal_fd = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
     /* As a subreaper it inherits every orphan, so even without cgroups none is lost from sight. */
-    if (supervisor->signal_fd < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 ||
+    if (supervisor->signal_fd < 0 ||
+        prctl(PR_SET_CHILD_SUBREAPER, !step_is_hook(&supervisor->plan.launch.step.key)) < 0 ||
         pipe2(supervisor->failure_fds, O_NONBLOCK | O_CLOEXEC) < 0)
         return error_sys(err, "cannot set up the supervisor");
     if (deadline_ms)
@@ -97,7 +99,7 @@ static void report_oom(struct supervisor *supervisor, int64_t kills)
 {
     const struct launch *launch = &supervisor->plan.launch;
     AUTO_FREE char *step = step_key_format(&launch->step.key);
-    int64_t limit_mib = launch->step.grant.mem_mib ?: launch->job.grant.mem_mib;
+    int64_t limit_mib = supervisor->plan.step_memory.mib ?: supervisor->plan.job_memory.mib;
 
     notice_give(supervisor,
                 "Detected %" PRId64 " oom_kill event%s in StepId=%s. Some of the step tasks have "
@@ -135,22 +137,36 @@ static void fail_to_start(struct supervisor *supervisor, struct error *err)
     supervisor->end.failure = TAKE(err->text);
 }
 
-void supervisor_run(struct supervisor *supervisor)
+static void run_tasks(struct supervisor *supervisor)
 {
     AUTO(error) err = {0};
 
-    if (prepare(supervisor, &err) < 0 || launch_learn_command(supervisor, &err) < 0 ||
+    if (launch_learn_command(supervisor, &err) < 0 ||
         confine_create(&supervisor->plan, &supervisor->cgroup, &err) < 0 ||
         launch_tasks(supervisor, &err) < 0) {
         fail_to_start(supervisor, &err);
     } else {
         watch_tasks(supervisor);
+        launch_task_epilogs(supervisor);
         confine_empty(&supervisor->cgroup);
         supervisor->end.failure = launch_failure(supervisor);
     }
     account(&supervisor->end);
     judge(supervisor);
     confine_remove(&supervisor->plan, &supervisor->cgroup);
+}
+
+void supervisor_run(struct supervisor *supervisor)
+{
+    AUTO(error) err = {0};
+
+    if (prepare(supervisor, &err) < 0)
+        supervisor->end =
+            (struct step_end){STATE_FAILED, .exit.code = 1, .failure = TAKE(err.text)};
+    else if (step_is_hook(&supervisor->plan.launch.step.key))
+        hook_run(supervisor);
+    else
+        run_tasks(supervisor);
 }
 
 void supervisor_recover(struct supervisor *supervisor)

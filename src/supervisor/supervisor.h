@@ -11,7 +11,8 @@
 #include "spool/spool.h"
 
 struct task {
-    pid_t pid; /* 0 once it has ended */
+    pid_t pid;
+    bool ended;
 };
 
 struct supervisor {

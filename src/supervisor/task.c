@@ -17,6 +17,7 @@
 #include "os/rlimit.h"
 #include "supervisor/environment.h"
 #include "supervisor/notice.h"
+#include "supervisor/task_prolog.h"
 
 /* Without a cpuset this is the only confinement; with one, it undoes any binding of the daemon's.
  */
@@ -84,11 +85,8 @@ static int shed_descriptors(int failure_fd, int stdio[3], struct error *err)
 
 static int enter(const struct supervisor *supervisor, int stdio[3], struct error *err)
 {
-    const struct run_request *run = &supervisor->run;
-    int failure_fd = supervisor->failure_fds[1];
-    bool batch = stdio[0] < 0;
-
-    if (cgroup_join(&supervisor->cgroup, err) < 0 || shed_descriptors(failure_fd, stdio, err) < 0)
+    if (cgroup_join(&supervisor->cgroup, err) < 0 ||
+        shed_descriptors(supervisor->failure_fds[1], stdio, err) < 0)
         return -1;
     bind_to(&supervisor->plan.step_cpus);
     shed_daemon_traits();
@@ -96,45 +94,72 @@ static int enter(const struct supervisor *supervisor, int stdio[3], struct error
         return -1;
     /* Without a cgroup nothing could find the task again if its supervisor were killed. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    umask((mode_t)run->payload.umask);
-    if (batch && (open_batch_files(supervisor, stdio, err) < 0 ||
-                  shed_descriptors(failure_fd, stdio, err) < 0)) {
-        if (stdio[1] >= 0)
-            dup2(stdio[stdio[2] >= 0 ? 2 : 1], STDERR_FILENO); /* so that the reason is seen */
-        return -1;
-    }
-    if (chdir(run->work_dir) == 0)
+    umask((mode_t)supervisor->run.payload.umask);
+    return 0;
+}
+
+static int use_batch_files(const struct supervisor *supervisor, struct error *err)
+{
+    int stdio[3] = {-1, -1, -1};
+    int result = open_batch_files(supervisor, stdio, err);
+
+    if (stdio[2] < 0)
+        stdio[2] = stdio[1]; /* so that the reason is seen, if anything could be opened */
+    return shed_descriptors(supervisor->failure_fds[1], stdio, result < 0 ? NULL : err) ?: result;
+}
+
+static int change_dir(const char *dir, struct error *err)
+{
+    if (chdir(dir) == 0)
         return 0;
-    dprintf(STDERR_FILENO, NOTICE_PREFIX "couldn't chdir to `%s': %s: going to /tmp instead\n",
-            run->work_dir, strerror(errno));
+    dprintf(STDERR_FILENO, NOTICE_PREFIX "couldn't chdir to `%s': %s: going to /tmp instead\n", dir,
+            strerror(errno));
     return chdir("/tmp") < 0 ? error_sys(err, "cannot change to /tmp") : 0;
 }
 
-static void execute(const struct supervisor *supervisor, int64_t rank, struct error *err)
+/* Returns only on failure, with the exit status: as in Slurm, errno if it was exec that failed. */
+static int execute(const struct supervisor *supervisor, int64_t rank, struct error *err)
 {
+    const struct settings *settings = &supervisor->plan.settings;
     const struct payload *payload = &supervisor->run.payload;
     const char *program = payload->args.items[0];
+    struct strv env = environment_of_task(supervisor, rank, getpid());
 
-    environ = environment_of_task(supervisor, rank).items;
-    rlimit_apply(&payload->limits);
+    if (settings->hooks.task_prolog && task_prolog_run(settings->hooks.task_prolog, &env, err) < 0)
+        return 1;
+    environ = env.items;
+    rlimit_apply(&payload->limits, &settings->unpropagated_limits);
     execvp(program, payload->args.items);
     error_sys(err, "execve(): %s", program);
     if (!supervisor->plan.launch.step.spec.srun)
         error_hint(err,
                    "Check the interpreter in the script's #! line, and that this user may enter "
                    "and run programs in the cluster's directory.");
+    return err->code;
 }
 
 void task_become(const struct supervisor *supervisor, int64_t rank, int stdio[3])
 {
     struct error err = {0};
+    bool batch = stdio[0] < 0;
     int status = 1;
 
-    if (enter(supervisor, stdio, &err) == 0) {
-        execute(supervisor, rank, &err);
-        status = err.code;
-    }
+    if (enter(supervisor, stdio, &err) == 0 && (!batch || use_batch_files(supervisor, &err) == 0) &&
+        change_dir(supervisor->run.work_dir, &err) == 0)
+        status = execute(supervisor, rank, &err);
     file_write_all(supervisor->failure_fds[1], err.text, MIN(strlen(err.text) + 1, PIPE_BUF));
     dprintf(STDERR_FILENO, NOTICE_PREFIX "%s\n", err.text);
     _exit(status);
+}
+
+void task_become_epilog(const struct supervisor *supervisor, int64_t rank)
+{
+    char *program = supervisor->plan.settings.hooks.task_epilog;
+    struct strv env = environment_of_task(supervisor, rank, supervisor->tasks.items[rank].pid);
+
+    environment_apply(&env, "SLURM_SCRIPT_CONTEXT=epilog_task");
+    if (enter(supervisor, (int[]){-1, -1, -1}, NULL) == 0 &&
+        change_dir(supervisor->run.work_dir, NULL) == 0)
+        execve(program, (char *[]){program, NULL}, env.items);
+    _exit(1);
 }

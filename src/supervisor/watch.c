@@ -21,7 +21,7 @@ enum {
 static void signal_tasks(const struct supervisor *supervisor, int signal)
 {
     vec_each (task, &supervisor->tasks)
-        if (task->pid)
+        if (!task->ended)
             kill(task->pid, signal);
 }
 
@@ -49,8 +49,9 @@ static void begin_ending(struct supervisor *supervisor, enum state cause, int si
 {
     if (!supervisor->cause) {
         supervisor->cause = cause;
-        supervisor->kill_ms = clock_steady_ms() + supervisor->plan.launch.kill_wait_ms;
-        announce_end(supervisor);
+        supervisor->kill_ms = clock_steady_ms() + supervisor->plan.settings.kill_wait_ms;
+        if (!step_is_hook(&supervisor->plan.launch.step.key))
+            announce_end(supervisor);
         confine_signal(&supervisor->cgroup, SIGCONT);
         confine_signal(&supervisor->cgroup, signal ?: SIGTERM);
     }
@@ -87,7 +88,7 @@ static void task_ended(struct supervisor *supervisor, struct task *task, int sta
         report.exit.signal = WTERMSIG(status);
     else
         report.exit.code = WEXITSTATUS(status);
-    task->pid = 0;
+    task->ended = true;
     supervisor->tasks_left--;
     if (exit_status_for_shell(report.exit) > exit_status_for_shell(supervisor->end.exit))
         supervisor->end.exit = report.exit;
@@ -102,7 +103,7 @@ static bool reap(struct supervisor *supervisor)
 
     while ((pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0)
         vec_each (task, &supervisor->tasks)
-            if (task->pid == pid)
+            if (task->pid == pid && !task->ended)
                 task_ended(supervisor, task, status);
     return pid == 0;
 }

@@ -24,6 +24,9 @@ def bin_dir():
     top = public_dir()
     shutil.copytree(BUILD / "bin", top / "bin", symlinks=True)
     shutil.copytree(BUILD / "tests/nvml", top / "nvml", symlinks=True)
+    # If one were missing, PATH would lead to a real Slurm's.
+    for name in "sacct", "sbatch", "scancel", "scontrol", "sinfo", "slurmd", "squeue", "srun":
+        assert (top / "bin" / name).exists(), f"the build has no {name}"
     yield top / "bin"
     shutil.rmtree(top)
 

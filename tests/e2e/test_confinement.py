@@ -105,7 +105,7 @@ def test_jobs_cannot_leave_their_own_cpus(cluster):
 def test_no_process_outlives_its_job(stopped, owner):
     stopped.use_as(owner)
     stopped.up()
-    daemon = "setsid sh -c 'trap \"\" TERM HUP; sleep 999 & echo $! >pid' </dev/null >/dev/null 2>&1"
+    daemon = "setsid sh -c 'trap \"\" TERM HUP; sleep 999 & echo $! >pid' >/dev/null 2>&1"
     stopped.batch("--wrap", daemon)
     assert not is_alive(int(stopped.await_file("pid")))
 

@@ -155,7 +155,8 @@ def test_srun_hears_that_its_waiting_job_was_cancelled(cluster):
 
 
 def test_a_step_waits_for_another_unless_it_overlaps(cluster):
-    job = cluster.submit("--gpus=1", "--wrap", f"srun sh -c 'echo >up; {gate('go')}'; {gate('end')}")
+    job = cluster.submit("--gpus=1", "--wrap",
+                         f"srun sh -c 'echo >up; {gate('go')}'; {gate('end')}")
     cluster.await_file("up")
     waiting = cluster.start("srun", f"--jobid={job}", "echo", "second")
     assert "step creation temporarily disabled" in waiting.stderr.readline()

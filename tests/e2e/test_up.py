@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from harness import ROOT, gate, is_alive, needs_root, needs_two_cpus, until
+from nvidia import write_scene
 
 ORDINARY_USER = "nobody" if os.geteuid() == 0 else None
 
@@ -19,6 +20,7 @@ def test_up_says_what_it_found_and_its_advice_works(stopped):
 
 
 def test_a_machine_with_no_gpu_runs_jobs(stopped):
+    stopped.env.update(write_scene(stopped.work / "scene", "driver 550.54"))
     assert "GPUs: none" in stopped.up().stdout
     assert stopped.out("srun", "echo", "ran") == "ran"
     assert "`berth gpus` says why" in stopped.run("srun", "--gpus=1", "true", status=1).stderr

@@ -10,14 +10,14 @@ static struct node_status *add_node(struct view *view, const char *name, int64_t
 {
     struct node_status *status = vec_push(&view->cluster.nodes);
 
-    status->node = (struct node){str_copy(name), .machine.cpus = cpus};
+    status->node = (struct node){str_copy(name), .inventory.cpus = cpus};
     strv_add(&view->cluster.partitions.items[0].nodes, name);
     return status;
 }
 
 static void add_gpu(struct node_status *status, const char *type, const char *problem)
 {
-    *vec_push(&status->node.survey.gpus) =
+    *vec_push(&status->node.inventory.gpus) =
         (struct gpu){.type = str_copy(type), .problem = str_copy(problem)};
 }
 

@@ -95,7 +95,8 @@ static void a_grant_counts_each_type_of_gpu(void **state)
     AUTO(grant) grant = {.node = strdup("n1")};
 
     bitmap_set(&grant.cpus, 3);
-    strv_split(&grant.gpu_types, "a100 t4 a100", " ");
+    for (int i = 0; i < 3; i++)
+        vec_push(&grant.gpus)->type = strdup(i == 1 ? "t4" : "a100");
 
     AUTO(tres) tres = tres_of_grant(&grant);
     assert_text(tres_format(&tres, (struct size_style){0}),

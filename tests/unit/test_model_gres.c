@@ -51,8 +51,6 @@ static void options_that_agree_keep_the_more_specific(void **state)
 static void bad_requests_are_refused_with_their_cause(void **state)
 {
     static const struct example cases[] = {
-        {{.gres = "fpga:1"}, "there is no resource 'fpga'"},
-        {{.gres = "gpus:1"}, "there is no resource 'gpus'"},
         {{.gres = "gpu:"}, "'gpu:' should be"},
         {{.gres = "gpu::1"}, "should be"},
         {{.gres = "gpu:-1"}, "should be"},
@@ -74,12 +72,31 @@ static void bad_requests_are_refused_with_their_cause(void **state)
     }
 }
 
-static void a_type_matches_in_either_case(void **state)
+static void a_gpu_matches_by_type_or_model_in_either_case(void **state)
 {
-    assert_true(gpu_ask_accepts(&(struct gpu_ask){"A100", 1}, "a100"));
-    assert_true(gpu_ask_accepts(&(struct gpu_ask){NULL, 1}, "a100"));
-    assert_false(gpu_ask_accepts(&(struct gpu_ask){"a10", 1}, "a100"));
-    assert_false(gpu_ask_accepts(&(struct gpu_ask){"a10", 1}, NULL));
+    struct gpu a100 = {.type = "a100", .model = "NVIDIA A100 80GB"}, missing = {.problem = "late"};
+
+    assert_true(gpu_ask_accepts(&(struct gpu_ask){"A100", 1}, &a100));
+    assert_true(gpu_ask_accepts(&(struct gpu_ask){"nvidia_a100_80gb", 1}, &a100));
+    assert_true(gpu_ask_accepts(&(struct gpu_ask){NULL, 1}, &a100));
+    assert_false(gpu_ask_accepts(&(struct gpu_ask){"a10", 1}, &a100));
+    assert_false(gpu_ask_accepts(&(struct gpu_ask){"nvidia_a100", 1}, &a100));
+    assert_false(gpu_ask_accepts(&(struct gpu_ask){"a10", 1}, &(struct gpu){0}));
+    assert_true(gpu_ask_accepts(&(struct gpu_ask){"a10", 1}, &missing));
+}
+
+static void other_resources_are_read_apart_from_gpus(void **state)
+{
+    struct demand demand = {.gres = "gpu:2,nic,bandwidth:lustre:4K"};
+    AUTO(gres_specs) asks = {0};
+
+    assert_text(asks_of(&demand), "*=2");
+    assert_int_equal(gres_asks_parse(&asks, &demand, NULL), 0);
+    assert_int_equal(asks.count, 2);
+    assert_text(gres_spec_format(&asks.items[0]), "nic:1");
+    assert_string_equal(asks.items[1].type, "lustre");
+    assert_int_equal(asks.items[1].count, 4096);
+    assert_int_equal(gres_asks_parse(&asks, &(struct demand){.gres = "a:b:c"}, NULL), -1);
 }
 
 int main(void)
@@ -88,7 +105,8 @@ int main(void)
         cmocka_unit_test(every_spelling_is_understood),
         cmocka_unit_test(options_that_agree_keep_the_more_specific),
         cmocka_unit_test(bad_requests_are_refused_with_their_cause),
-        cmocka_unit_test(a_type_matches_in_either_case),
+        cmocka_unit_test(a_gpu_matches_by_type_or_model_in_either_case),
+        cmocka_unit_test(other_resources_are_read_apart_from_gpus),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -16,6 +16,7 @@
 #include "cli/client.h"
 #include "cli/say.h"
 #include "os/clock.h"
+#include "os/file.h"
 #include "os/spawn.h"
 
 enum {
@@ -24,6 +25,7 @@ enum {
 
 struct up {
     struct place place;
+    char *conf;
     char *node;
     int64_t simulated_gpus;
     bool detach;
@@ -35,8 +37,17 @@ struct up {
 static void up_done(struct up *up)
 {
     place_done(&up->place);
+    free(up->conf);
     free(up->node);
     free(up->own_dir);
+}
+
+static int set_conf(void *target, const char *value, struct error *err)
+{
+    struct up *up = target;
+
+    str_move(&up->conf, file_absolute(value, err));
+    return up->conf ? 0 : -1;
 }
 
 static int set_node(void *target, const char *value, struct error *err)
@@ -66,10 +77,10 @@ static int set_detach(void *target, const char *value, struct error *err)
 
 static const struct option_row rows[] = {
     {"detach", 0, NULL, set_detach, "return once the node is ready, and leave it running"},
+    {"conf", 0, "FILE", set_conf, "read this slurm.conf, and the files beside it"},
     DIR_OPTION,
     {"node", 0, "NAME", set_node, "the node's name, instead of the host's"},
     {"simulate-gpus", 0, "N", set_simulated_gpus, "add N placeholder GPUs of type `simulated`"},
-    {"conf", 0, "FILE"},
     {"listen", 0, "ADDR:PORT"},
     {0},
 };
@@ -89,7 +100,9 @@ static void controller_command(const struct up *up, struct strv *command)
 {
     strv_addf(command, "%s/berth-controller", up->own_dir);
     if (up->place.dir)
-        strv_add(command, up->place.layout.run_dir);
+        strv_addf(command, "--dir=%s", up->place.layout.run_dir);
+    if (up->conf)
+        strv_addf(command, "--conf=%s", up->conf);
 }
 
 static void agent_command(const struct up *up, struct strv *command)
@@ -125,32 +138,30 @@ static bool ask_controller(const struct up *up, struct cluster_status *cluster)
     return client_call(&client, MSG_LIST_NODES, NULL, MSG_CLUSTER, cluster, &ignored) == 0;
 }
 
-static bool take_ready_node(struct cluster_status *cluster, struct node *node)
+/* No other node can have joined. */
+static const struct node_status *own_node(const struct cluster_status *cluster)
 {
-    vec_each (status, &cluster->nodes) {
-        if (!status->down_reason) {
-            *node = TAKE(status->node);
-            return true;
-        }
-    }
-    return false;
+    vec_each (status, &cluster->nodes)
+        if (status->ready)
+            return status;
+    return NULL;
 }
 
 /* It goes round again because a daemon that was just killed can still seem to be running. */
-static int bring_up(struct up *up, struct node *node, struct error *err)
+static int bring_up(struct up *up, struct cluster_status *cluster, struct error *err)
 {
     int64_t deadline_ms = 0;
 
     for (;; clock_sleep(2)) {
-        AUTO(cluster_status) cluster = {0};
         pid_t agent_before = up->agent; /* an answer from before it started is not about it */
 
+        cluster_status_done(cluster);
         if (ensure(up, "controller", controller_command, &up->controller, err) < 0)
             return -1;
-        if (ask_controller(up, &cluster)) {
+        if (ask_controller(up, cluster)) {
             if (ensure(up, "agent", agent_command, &up->agent, err) < 0)
                 return -1;
-            if (up->agent == agent_before && take_ready_node(&cluster, node))
+            if (up->agent == agent_before && own_node(cluster))
                 return 0;
         }
         deadline_ms = deadline_ms ?: clock_steady_ms() + REGISTER_TIMEOUT_MS;
@@ -158,6 +169,17 @@ static int bring_up(struct up *up, struct node *node, struct error *err)
             return error_set(err, ETIMEDOUT, "the node is not ready after %d s; see the logs in %s",
                              REGISTER_TIMEOUT_MS / 1000, up->place.layout.log_dir);
     }
+}
+
+static void say_warnings(const struct up *up)
+{
+    AUTO(client) client = client_open(up->place.layout.run_dir);
+    AUTO(config_report) report = {0};
+    AUTO(error) ignored = {0}; /* they are in the log too */
+
+    client_call(&client, MSG_SHOW_CONFIG, NULL, MSG_CONFIG, &report, &ignored);
+    vec_each (warning, &report.warnings)
+        say("warning: %s", *warning);
 }
 
 static void stop_own_daemons(const struct up *up)
@@ -209,7 +231,7 @@ static int stay_with_daemons(struct up *up)
 int berth_up_main(int argc, char **argv)
 {
     AUTO(up) up = {0};
-    AUTO(node) node = {0};
+    AUTO(cluster_status) cluster = {0};
     AUTO(error) err = {0};
 
     if (!place_parse(&command_line, argc, argv, &up.place, false))
@@ -217,14 +239,19 @@ int berth_up_main(int argc, char **argv)
     umask(022);
     scope_prepare();
     if (!(up.own_dir = spawn_own_dir(&err)) || layout_create(&up.place.layout, &err) < 0 ||
-        bring_up(&up, &node, &err) < 0) {
+        bring_up(&up, &cluster, &err) < 0) {
         stop_own_daemons(&up);
         return say_error("%s", err.text);
     }
     if (!up.agent && (up.node || up.simulated_gpus))
         say("the agent was running already, and keeps its options until `berth down`");
+    if (!up.controller && up.conf && !str_equal(up.conf, cluster.config_path))
+        say("the controller was running already, and keeps its --conf until `berth down`");
+    if (up.controller)
+        say_warnings(&up);
 
     bool started = up.controller || up.agent;
-    welcome_print(&up.place, up.own_dir, &node, started, started && !up.detach);
+    welcome_print(&up.place, up.own_dir, &cluster, own_node(&cluster), started,
+                  started && !up.detach);
     return up.detach ? 0 : stay_with_daemons(&up);
 }

@@ -10,12 +10,12 @@ enum node_load node_load_of(const struct node_status *status)
 
     if (!used)
         return LOAD_IDLE;
-    return used < status->node.machine.cpus ? LOAD_MIXED : LOAD_ALLOCATED;
+    return used < status->node.inventory.cpus ? LOAD_MIXED : LOAD_ALLOCATED;
 }
 
 static struct bitmap usable_gpus(const struct node *node)
 {
-    const struct gpu_list *gpus = &node->survey.gpus;
+    const struct gpu_list *gpus = &node->inventory.gpus;
     struct bitmap usable = {0};
 
     vec_each (gpu, gpus)
@@ -58,8 +58,8 @@ char *node_format_gres(const struct node *node, const struct bitmap *chosen, boo
 {
     AUTO(strv) types = {0};
 
-    add_types(&types, &node->survey.gpus, chosen);
-    return format_types(&types, &node->survey.gpus, chosen, with_indexes);
+    add_types(&types, &node->inventory.gpus, chosen);
+    return format_types(&types, &node->inventory.gpus, chosen, with_indexes);
 }
 
 char *cell_gres(const struct row *row)
@@ -72,7 +72,7 @@ char *cell_gres(const struct row *row)
 /* A type of which none is in use is listed too. */
 char *cell_gres_used(const struct row *row)
 {
-    const struct gpu_list *gpus = &row->node->node.survey.gpus;
+    const struct gpu_list *gpus = &row->node->node.inventory.gpus;
     AUTO(bitmap) listed = usable_gpus(&row->node->node);
     AUTO(strv) types = {0};
 
@@ -93,27 +93,27 @@ char *cell_down_reason(const struct row *row)
 
 int64_t cell_node_cpus(const struct row *row)
 {
-    return row->node->node.machine.cpus;
+    return row->node->node.inventory.cpus;
 }
 
 int64_t cell_sockets(const struct row *row)
 {
-    return row->node->node.machine.sockets;
+    return row->node->node.inventory.sockets;
 }
 
 int64_t cell_cores_per_socket(const struct row *row)
 {
-    return row->node->node.machine.cores / MAX(cell_sockets(row), 1);
+    return cell_node_cpus(row) / MAX(cell_threads_per_core(row) * cell_sockets(row), 1);
 }
 
 int64_t cell_threads_per_core(const struct row *row)
 {
-    return cell_node_cpus(row) / MAX(row->node->node.machine.cores, 1);
+    return row->node->node.inventory.cpus_per_core;
 }
 
 int64_t cell_node_mem_mib(const struct row *row)
 {
-    return row->node->node.machine.mem_mib;
+    return row->node->node.inventory.mem_mib;
 }
 
 int64_t cell_used_mem_mib(const struct row *row)

@@ -29,8 +29,8 @@ struct tres tres_of_grant(const struct grant *grant)
         .billing = bitmap_count(&grant->cpus),
     };
 
-    vec_each (type, &grant->gpu_types)
-        tres_add_gpu(&tres, *type);
+    vec_each (gpu, &grant->gpus)
+        tres_add_gpu(&tres, gpu->type);
     return tres;
 }
 
@@ -47,10 +47,10 @@ void tres_add_gpu(struct tres *tres, const char *type)
 
 void tres_add_node(struct tres *tres, const struct node *node)
 {
-    tres->cpus += node->machine.cpus;
-    tres->billing += node->machine.cpus;
-    tres->mem_mib += node->machine.mem_mib;
-    vec_each (gpu, &node->survey.gpus)
+    tres->cpus += node->inventory.cpus;
+    tres->billing += node->inventory.cpus;
+    tres->mem_mib += node->inventory.mem_mib;
+    vec_each (gpu, &node->inventory.gpus)
         if (!gpu->problem)
             tres_add_gpu(tres, gpu->type);
 }

@@ -43,16 +43,10 @@ static char *comment(const struct row *row)
 /* The job knows its GPUs by UUID; their indexes are the node's, as it is now. */
 static char *granted_gpus(const struct row *row, bool with_indexes)
 {
-    AUTO(bitmap) indexes = {0};
-
     if (!row->node)
         return NULL;
-    vec_each (uuid, &row->job->grant.gpus) {
-        int index = gpu_list_find(&row->node->node.survey.gpus, *uuid);
 
-        if (index >= 0)
-            bitmap_set(&indexes, index);
-    }
+    AUTO(bitmap) indexes = grant_gpu_indexes(&row->job->grant, &row->node->node.inventory.gpus);
     return node_format_gres(&row->node->node, &indexes, with_indexes);
 }
 

@@ -101,7 +101,7 @@ static char *configured_tres(const struct row *row)
 
 static char *alloc_tres(const struct row *row)
 {
-    const struct gpu_list *gpus = &row->node->node.survey.gpus;
+    const struct gpu_list *gpus = &row->node->node.inventory.gpus;
     AUTO(tres) tres = {.cpus = used_cpus(row), .mem_mib = row->node->used_mem_mib};
 
     vec_each (gpu, gpus)
@@ -183,7 +183,7 @@ static void print_node(struct scontrol *scontrol, const struct node_status *stat
     AUTO(buf) sheet = {0};
 
     sheet_add(&sheet, columns, &(struct row){&scontrol->view, .node = status});
-    add_gpu_problems(&sheet, &status->node.survey.gpus);
+    add_gpu_problems(&sheet, &status->node.inventory.gpus);
     sheet_print(&sheet, scontrol->one_line);
 }
 

@@ -108,7 +108,7 @@ static char *cpus_aiot(const struct row *row)
         int used = bitmap_count(&status->used_cpus);
 
         tally.allocated += used;
-        *(status->down_reason ? &tally.other : &tally.idle) += status->node.machine.cpus - used;
+        *(status->down_reason ? &tally.other : &tally.idle) += status->node.inventory.cpus - used;
     }
     return format_tally(tally);
 }

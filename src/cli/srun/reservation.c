@@ -45,13 +45,14 @@ static int make_job(struct reservation *reservation, const char *address, struct
     return 0;
 }
 
-static int make_step(struct reservation *reservation, char *address, struct error *err)
+static int make_step(struct reservation *reservation, const char *address, struct error *err)
 {
     const struct job_options *options = reservation->options;
     const struct job_spec *spec = &options->spec;
     struct step_request request = {
         options->job_id,
-        {spec->name, spec->demand, spec->time_limit_min, options->exact, options->overlap, address},
+        {spec->name, spec->demand, MAX(spec->time_limit_min, 0), options->exact, options->overlap,
+         (char *)address},
     };
     AUTO(step) step = {0};
 

@@ -48,7 +48,7 @@ FLAG_SETTER(set_overlap, overlap, true)
 FLAG_SETTER(set_parsable, parsable, true)
 FLAG_SETTER(set_quiet, quiet, true)
 FLAG_SETTER(set_quit_on_interrupt, quit_on_interrupt, true)
-FLAG_SETTER(set_requeue, spec.no_requeue, false)
+SETTER(set_requeue, options->spec.no_requeue = false; options->spec.requeue = true; return 0)
 FLAG_SETTER(set_unbuffered, unbuffered, true)
 FLAG_SETTER(set_wait, wait, true)
 
@@ -162,6 +162,7 @@ static int set_time(void *target, const char *value, struct error *err)
                          "Invalid --time specification\n'%s' should be MINUTES, MINUTES:SECONDS, "
                          "HOURS:MINUTES:SECONDS or DAYS-HOURS[:MINUTES[:SECONDS]].",
                          value);
+    options->spec.time_limit_min = options->spec.time_limit_min ?: TIME_LIMIT_NONE;
     return 0;
 }
 

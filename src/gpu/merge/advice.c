@@ -127,12 +127,10 @@ char *advice_missing(const struct merge *merge, const struct gres_spec *spec)
 static char *advise_gres(const struct merge *merge, const char *matching)
 {
     const struct node_setup *setup = merge->setup;
-    bool listed = strv_contains(&setup->settings.gres_types, "gpu");
 
     return str_format("the node's line has no Gres= for GPUs\n"
-                      "Add Gres=%s to NodeName=%s at %s%s.",
-                      matching, setup->node.name, setup->node.where,
-                      listed ? "" : ", and the line GresTypes=gpu");
+                      "Add Gres=%s to NodeName=%s at %s.",
+                      matching, setup->node.name, setup->node.where);
 }
 
 char *advice_left_out(const struct merge *merge, const struct candidate *candidate)

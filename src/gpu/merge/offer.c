@@ -139,6 +139,9 @@ static void leave_out(struct merge *merge, const struct candidate *candidate, co
     str_set(&gpu.type, candidate_type(candidate));
     str_set(&gpu.problem, why);
     ints_done(&gpu.links);
+    bitmap_done(&gpu.variables);
+    gpu.variables =
+        variables_of(gpu.vendor, NULL); /* it still counts in an unfenced job's numbers */
     *vec_push(&merge->inventory.left_out) = gpu;
 }
 

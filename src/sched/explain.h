@@ -1,0 +1,9 @@
+/* Placement's verdicts in words. */
+#pragma once
+
+#include "sched/place.h"
+
+/* "asks for 4 GPUs, but `owner` has 2", to follow the name of whoever asks. */
+char *explain_shortfall(const struct shortfall *shortfall, const char *owner);
+/* For a node's shortfall: "; " and what could be asked for instead or where to look, or "". */
+char *explain_advice(const struct shortfall *shortfall, const struct inventory *inventory);

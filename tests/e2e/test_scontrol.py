@@ -83,6 +83,31 @@ def test_show_a_node_that_is_down(cluster):
     assert re.search(r"\n   Reason=.+ \[root@[\dT:-]+\]\n", cluster.out("scontrol", "show", "node"))
 
 
+def test_reconfigure_and_show_config(stopped):
+    conf = stopped.work / "slurm.conf"
+    conf.write_text("KillWait=7\n")
+    stopped.up("--conf", conf)
+    text = stopped.out("scontrol", "show", "config")
+    assert text.startswith("Configuration data as of ") and text.endswith(" is UP")
+    assert "\nKillWait                = 7 sec\n" in text
+
+    conf.write_text("KillWait=8\nNodeName=other Gres=fpga:1\n")
+    assert f"scontrol: warning: {conf}:2: " in stopped.run("scontrol", "reconf").stderr
+    conf.write_text("KillWait=soon\n")
+    errors = stopped.run("scontrol", "reconfigure", status=1).stderr
+    assert f"{conf}:1: " in errors and "\nNothing was changed" in errors
+    assert "\nKillWait                = 8 sec\n" in stopped.out("scontrol", "show", "config")
+    conf.write_text("")
+
+
+def test_drain_one_gpu(cluster):
+    cluster.run("scontrol", "update", "node=node1", "GPU=0", "s=drain", 'r="runs hot"')
+    assert "GPUProblem=drained by an admin: runs hot\n" in cluster.out("scontrol", "show", "node")
+    assert cluster.out("sinfo", "-ho", "%t %G") == "idle gpu:simulated:1"
+    cluster.run("scontrol", "update", "NodeName=node[1]", "Gpu=0", "State=RESUME")
+    assert cluster.out("sinfo", "-ho", "%G") == "gpu:simulated:2"
+
+
 def test_hold_and_release(cluster):
     first = cluster.submit("--gpus=2", "--wrap", gate("go"))
     a, b = (cluster.submit("--gpus=1", "--wrap", "true") for _ in range(2))
@@ -117,6 +142,10 @@ def test_words_that_need_no_cluster(stopped):
     assert stopped.out("scontrol", "version") == "slurm 24.11.0"
     assert stopped.out("scontrol", "show", "hostname", "b,a") == "b\na"
     assert stopped.out("scontrol", "show", "hostnames", env={"SLURM_JOB_NODELIST": "n1"}) == "n1"
+    assert stopped.out("scontrol", "show", "hostnames", "n[09-10],x") == "n09\nn10\nx"
+    assert stopped.out("scontrol", "show", "hostlist", "b,a2,a1,a3") == "b,a[2,1,3]"
+    (stopped.work / "hosts").write_text("b\na2\na1\n")
+    assert stopped.out("scontrol", "show", "hostlistsorted", stopped.work / "hosts") == "a[1-2],b"
 
 
 def test_refusals(cluster):
@@ -128,9 +157,21 @@ def test_refusals(cluster):
         ("hold", "too few arguments for keyword:hold"),
         ("hold x", "Invalid job id specified for job x"),
         ("show job 1 2", "too many arguments for keyword:show"),
-        ("reconf", "scontrol: error: 'reconfigure' is not supported by this version of Berth"),
+        ("takeo", "scontrol: error: 'takeover' is not supported by this version of Berth"),
         ("show lic", "scontrol: error: 'show licenses' is not supported by this version of Berth"),
-        ("show hostnames n[1-2]", "scontrol: error: ranges of names, as in 'n[1-2]', are not"),
+        ("show hostnames n[1-", "scontrol: error: "),
+        ("update", "too few arguments for update keyword"),
+        ("update x=1", "No valid entity in update command"),
+        ("update job=1", "scontrol: error: 'update JobId' is not supported"),
+        ("update node=node1", "No changes specified"),
+        ("update node=node1 x", "scontrol: error: Invalid input: x  Request aborted"),
+        ("update node=node1 Comment=x", "Update of this parameter is not supported: Comment=x"),
+        ("update node=node1 state=future", "Invalid input: state=future"),
+        ("update node=node1 state=fail", "You must specify a reason when DOWNING or DRAINING"),
+        ("update node=node1 weight=x", "scontrol: error: Weight value (x) is not a valid number"),
+        ("update node=node1 gres=gpu::1", "Invalid input: Gres=gpu::1"),
+        ("update node=node1 gpu=7 state=resume", "slurm_update error: Invalid GPU specified"),
+        ("update node=x state=resume", "slurm_update error: Invalid node name specified"),
     ]:
         result = cluster.run("scontrol", *words.split(), status=1)
         assert result.stderr.startswith(message) and not result.stdout

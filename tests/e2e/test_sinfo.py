@@ -60,7 +60,7 @@ def test_refusals(stopped):
     for options, message in [
         ("", "slurm_load_partitions: Unable to contact slurm controller (connect failure)"),
         ("-t bad", 'sinfo: error: Bad state string: "bad"'),
-        ("-n n[1-2]", "sinfo: error: ranges of names, as in 'n[1-2]', are not supported"),
+        ("-n n[1-", "sinfo: error: "),
         ("-T", "sinfo: error: --reservation is not supported by this version of Berth"),
     ]:
         assert stopped.run("sinfo", *options.split(), status=1).stderr.startswith(message)

@@ -39,20 +39,22 @@ static int version(struct scontrol *scontrol, char *const *args)
 
 // clang-format off
 static const struct word words[] = {
-    {"hold",    scontrol_hold,    1, SIZE_MAX},
-    {"holdu",   scontrol_uhold,   1, SIZE_MAX},
-    {"ping",    ping,             0, 0},
-    {"release", scontrol_release, 1, SIZE_MAX},
-    {"show",    scontrol_show,    1, SIZE_MAX},
-    {"uhold",   scontrol_uhold,   1, SIZE_MAX},
-    {"version", version,          0, 0},
+    {"hold",        scontrol_hold,        1, SIZE_MAX},
+    {"holdu",       scontrol_uhold,       1, SIZE_MAX},
+    {"ping",        ping,                 0, 0},
+    {"reconfigure", scontrol_reconfigure, 0, 0},
+    {"release",     scontrol_release,     1, SIZE_MAX},
+    {"show",        scontrol_show,        1, SIZE_MAX},
+    {"uhold",       scontrol_uhold,       1, SIZE_MAX},
+    {"update",      scontrol_update,      0, SIZE_MAX},
+    {"version",     version,              0, 0},
 
     {"abort"}, {"all"}, {"cancel_reboot"}, {"cluster"}, {"completing"}, {"create"}, {"delete"},
     {"details"}, {"errnumstr"}, {"exit"}, {"fsdampeningfactor"}, {"getaddrs"}, {"gethost"}, {"help"},
     {"hide"}, {"listjobs"}, {"listpids"}, {"liststeps"}, {"notify"}, {"oneliner"}, {"pidinfo"},
-    {"power"}, {"quiet"}, {"quit"}, {"reboot"}, {"reconfigure"}, {"requeue"}, {"requeuehold"},
+    {"power"}, {"quiet"}, {"quit"}, {"reboot"}, {"requeue"}, {"requeuehold"},
     {"resume"}, {"schedloglevel"}, {"setdebug"}, {"setdebugflags"}, {"shutdown"}, {"suspend"},
-    {"takeover"}, {"token"}, {"top"}, {"update"}, {"verbose"}, {"wait_job"}, {"write"},
+    {"takeover"}, {"token"}, {"top"}, {"verbose"}, {"wait_job"}, {"write"},
     {0},
 };
 
@@ -83,13 +85,19 @@ static const struct command_line command_line = {
                "  show node [NAMES]             a node, its GPUs and its fence\n"
                "  show partition [NAME]         a partition\n"
                "  show hostnames [NAMES]        a list of nodes, one to a line\n"
+               "  show hostlist[sorted] NAMES   the reverse: names folded into ranges\n"
+               "  show config                   the settings in force\n"
+               "  reconfigure                   read slurm.conf and gres.conf again\n"
+               "  update NodeName=NAMES KEY=... set State, Reason, Features, Weight or Gres;\n"
+               "                                with Gpu=INDEX, the State of one GPU\n"
                "  hold IDS                      keep jobs from starting\n"
                "  uhold IDS                     the same, but their owners can release them\n"
                "  release IDS                   let them start\n"
                "  ping                          say whether the controller is up\n"
                "  version                       show the version",
     .examples = "  scontrol -d show job 12\n"
-                "  scontrol hold 12,13\n",
+                "  scontrol hold 12,13\n"
+                "  scontrol update NodeName=gpu1 Gpu=3 State=DRAIN Reason='runs hot'\n",
     .rows = rows,
 };
 

@@ -1,13 +1,13 @@
 /* `scontrol show node`. */
 #include "base/str.h"
 #include "base/version.h"
-#include "cli/output/hosts.h"
 #include "cli/output/node_cells.h"
 #include "cli/output/times.h"
 #include "cli/output/tres.h"
 #include "cli/say.h"
 #include "cli/scontrol/sheet.h"
 #include "cli/scontrol/words.h"
+#include "model/hostlist.h"
 
 /* Defines NAME, the cell of one of the node's strings. */
 #define NODE_TEXT(name, member)                           \
@@ -204,7 +204,7 @@ int scontrol_show_nodes(struct scontrol *scontrol, char *const *args)
     AUTO(error) err = {0};
     int result = 0;
 
-    if (hosts_split(&names, args[0] ?: "", &err) < 0)
+    if (hostlist_expand(&names, args[0] ?: "", &err) < 0)
         return say_error("%s", err.text);
     if (scontrol_load_cluster(scontrol, "slurm_load_node") < 0)
         return 1;

@@ -32,5 +32,6 @@ int scontrol_not_found(const char *entity, const char *name);
 int scontrol_load_cluster(struct scontrol *scontrol, const char *context);
 
 word_fn scontrol_hold, scontrol_uhold, scontrol_release;
-word_fn scontrol_show;
+word_fn scontrol_reconfigure, scontrol_update;
+word_fn scontrol_show, scontrol_show_config;
 word_fn scontrol_show_jobs, scontrol_show_nodes, scontrol_show_partitions;

@@ -3,9 +3,9 @@
 #include <errno.h>
 
 #include "cli/options.h"
-#include "cli/output/hosts.h"
 #include "cli/output/setters.h"
 #include "cli/sinfo/states.h"
+#include "model/hostlist.h"
 
 #define NOT_GIVEN (1U << NODE_STATE_COUNT)
 
@@ -39,7 +39,9 @@ static int set_nodes(void *target, const char *value, struct error *err)
     struct sinfo_request *request = target;
 
     strv_done(&request->filter.nodes);
-    return hosts_split(&request->filter.nodes, value, err);
+    if (hostlist_expand(&request->filter.nodes, value, err) < 0)
+        return error_set(err, ERANGE, "%s", err->text);
+    return 0;
 }
 
 static int set_states(void *target, const char *value, struct error *err)

@@ -7,13 +7,13 @@
 #include "cli/client.h"
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "cli/output/hosts.h"
 #include "cli/output/order.h"
 #include "cli/output/selection.h"
 #include "cli/output/table.h"
 #include "cli/say.h"
 #include "cli/squeue/columns.h"
 #include "cli/squeue/request.h"
+#include "model/hostlist.h"
 #include "os/host.h"
 
 #define JOB_FORMAT "%.18i %.9P %.8j %.8u %.2t %.10M %.6D %R"
@@ -113,7 +113,7 @@ static int choose_nodes(struct squeue *squeue, struct error *err)
     AUTO_FREE char *this_host = host_short_name();
     AUTO(strv) names = {0};
 
-    if (hosts_split(&names, squeue->request.nodes, err) < 0)
+    if (hostlist_expand(&names, squeue->request.nodes, err) < 0)
         return -1;
     vec_each (name, &names) {
         const char *wanted = str_equal(*name, "localhost") ? this_host : *name;

@@ -13,7 +13,7 @@
 enum {
     LOOK_MS = 1000,
     IDLE_LOOK_MS = 15 * 1000,
-    BOOT_MS = 10 * 60 * 1000, /* for so long a library alone is a sign that GPUs will come */
+    BOOT_MS = 10 * 60 * 1000, /* for so long a mere sign of GPUs is worth looking often for */
 };
 
 struct watch {
@@ -81,7 +81,9 @@ static bool renew(struct watch *watch)
 
 static int64_t next_look_ms(const struct watch *watch, int64_t last_ms)
 {
-    bool hopeful = watch->told.library && last_ms - watch->started_ms < BOOT_MS;
+    enum autodetect mode = watch->finder->mode;
+    bool has_sign = watch->told.library || mode == AUTODETECT_RSMI || mode == AUTODETECT_ONEAPI;
+    bool hopeful = has_sign && last_ms - watch->started_ms < BOOT_MS;
 
     return last_ms + (watch->told.gpus.count || hopeful ? LOOK_MS : IDLE_LOOK_MS);
 }

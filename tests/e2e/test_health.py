@@ -294,6 +294,20 @@ def test_an_ecc_error_withdraws_until_the_count_is_reset(host):
     host.await_well()
 
 
+def test_a_job_moves_off_a_failed_gpu_which_returns_by_command(host):
+    host.boot(gpu(0), gpu(1))
+    job = host.submit("gpu:1", f"echo $SLURM_JOB_GPUS >> starts; {gate('end')}")
+    assert host.cluster.await_file("starts") == "0\n"
+    host.become(gpu(0, xid=48, ecc=1), gpu(1))
+    until(lambda: host.cluster.await_file("starts") == "0\n1\n")
+    host.cluster.run("scontrol", "update", "NodeName=node1", f"Gpu={uuid(0)}", "State=RESUME")
+    host.await_well(timeout=5)
+    host.restart_agent()
+    (host.cluster.work / "end").touch()
+    host.cluster.await_state(job, "COMPLETED")
+    host.runs("gpu:2")
+
+
 @pytest.mark.slow_clock
 def test_a_gpu_that_flaps_stays_out(host):
     host.boot(gpu(0))

@@ -254,6 +254,27 @@ def test_a_new_agent_still_knows_a_lost_gpu_but_not_after_a_reboot(host):
     assert "GPU is lost" in host.await_problem(1, "GPUUUID=N/A")
 
 
+def test_a_reload_to_another_mode_replaces_the_probe_and_disturbs_no_job(host):
+    conf, gres = host.cluster.work / "slurm.conf", host.cluster.work / "gres.conf"
+    conf.write_text("ClusterName=test\nSlurmctldHost=localhost\nGresTypes=gpu\n"
+                    "NodeName=node1 Gres=gpu:2\nPartitionName=main Nodes=ALL Default=YES\n")
+    gres.write_text("AutoDetect=nvml\n")
+    host.cluster.up_options = ("--conf", conf)
+    host.boot(gpu(0), gpu(1))
+    job = host.submit("gpu:2", f"echo >> starts; {gate('end')}")
+    host.cluster.await_file("starts")
+    (first,) = host.probes()
+    gres.write_text("AutoDetect=full\n")
+    host.cluster.run("scontrol", "reconfigure")
+    until(lambda: not is_alive(first))
+    (second,) = until(host.probes)
+    assert "--detect=full" in command_of(second)
+    (host.cluster.work / "end").touch()
+    host.cluster.await_state(job, "COMPLETED")
+    assert host.cluster.await_file("starts") == "\n"
+    host.runs("gpu:2")
+
+
 def test_a_damaged_record_is_set_aside(host):
     host.boot(gpu(0))
     host.cluster.crash("agent")

@@ -8,6 +8,10 @@
 #include "agent/visibility.h"
 #include "base/str.h"
 
+enum {
+    MIG_CAPABILITIES = 4608
+}; /* the driver numbers 135 for each of 32 GPUs, and 3 more */
+
 static struct bitmap kernel_cpus(const struct agent *agent, const struct bitmap *cpus, bool all)
 {
     const struct machine *machine = stock_machine(agent->stock);
@@ -64,6 +68,19 @@ static void rule_on_gpu(struct fence *fence, rule_fn *rule, const struct gpu *gp
     rule_on_files(fence, rule, &gpu->more_files);
 }
 
+/* Slices can be made at any time, so every capability is denied, that of making them too. */
+static void deny_gpus(struct fence *fence, const struct gpu_list *gpus)
+{
+    vec_each (gpu, gpus) {
+        int64_t major =
+            gpu->mig_profile && gpu->more_files.count ? gpu->more_files.items[0].major : 0;
+
+        rule_on_gpu(fence, fence_deny, gpu);
+        for (int minor = 0; visibility_can_fence(major) && minor < MIG_CAPABILITIES; minor++)
+            fence_deny(fence, major, minor);
+    }
+}
+
 static bool holds_device(const struct grant *grant, const struct gres_item *item)
 {
     vec_each (gres, &grant->gres)
@@ -80,10 +97,8 @@ static struct fence fence_around(const struct inventory *inventory, const struct
 
     for (int minor = 0; minor < NVIDIA_GPU_MINORS; minor++)
         fence_deny(&fence, NVIDIA_MAJOR, minor);
-    vec_each (gpu, &inventory->gpus)
-        rule_on_gpu(&fence, fence_deny, gpu);
-    vec_each (gpu, &inventory->left_out)
-        rule_on_gpu(&fence, fence_deny, gpu);
+    deny_gpus(&fence, &inventory->gpus);
+    deny_gpus(&fence, &inventory->left_out);
     vec_each (item, &inventory->gres)
         rule_on_files(&fence, fence_deny, &item->files);
 

@@ -83,8 +83,7 @@ int grant_find_gpu(const struct granted_gpu *granted, const struct gpu_list *gpu
     int index = granted->uuid ? gpu_list_find(gpus, granted->uuid) : -1;
 
     vec_each (gpu, gpus)
-        if (index < 0 && !(gpu->uuid && granted->uuid) && gpu->file &&
-            str_equal(gpu->file, granted->file))
+        if (index < 0 && gpu->file && !gpu->mig_profile && str_equal(gpu->file, granted->file))
             index = (int)(gpu - gpus->items);
     return index;
 }

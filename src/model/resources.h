@@ -29,7 +29,8 @@ struct demand {
 };
 RECORD(demand);
 
-/* It is known by its UUID or, where either side lacks one, by its device file. */
+/* It is known by its UUID, or failing that by its file: another way of detecting gives another
+ * name. */
 struct granted_gpu {
     char *uuid;
     char *file;

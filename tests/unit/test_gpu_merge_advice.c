@@ -100,8 +100,7 @@ static void gpus_with_no_gres_get_the_line_to_add(void **state)
     scene_remove_file(&scene, "/dev/nvidia1");
     assert_offers(&scene, "");
     assert_text(scene_list(&scene.inventory.left_out), "t4@nvidia0?!");
-    assert_notes(&scene, "Add Gres=gpu:t4:2 to NodeName=n1 at slurm.conf:7, "
-                         "and the line GresTypes=gpu.");
+    assert_notes(&scene, "Add Gres=gpu:t4:2 to NodeName=n1 at slurm.conf:7.");
 }
 
 static void each_decision_is_one_line(void **state)

@@ -80,7 +80,7 @@ def test_a_running_job_keeps_its_gpus_and_can_be_cancelled_after_a_crash(cluster
 def test_what_is_asked_while_the_agent_is_away_happens_when_it_returns(cluster):
     job, _ = start_gated(cluster, "true")
     cluster.crash("agent")
-    until(lambda: cluster.out("sinfo", "-h", "-o", "%t") == "down*")
+    until(lambda: cluster.out("sinfo", "-h", "-o", "%t").endswith("*"))
     waiter = cluster.submit("--wrap", "true")
     cluster.run("scancel", job)
     assert (cluster.show(job, "%T"), cluster.show(waiter, "%T")) == ("COMPLETING", "PENDING")

@@ -72,14 +72,14 @@ def test_show_a_gpu_that_no_job_can_have(stopped):
     stopped.env.update(write_scene(stopped.work / "scene", gpu(7, fail="nvmlDeviceGetName:16")))
     stopped.up()
     text = stopped.out("scontrol", "show", "node")
-    assert "\n   Gres=(null)\n" in text
+    assert "\n   Gres=gpu:0\n" in text
     assert re.search(rf"\n   GPUIndex=0 GPUBusId=0000:08:00.0 GPUUUID={uuid(7)} "
                      r"GPUProblem=.*GPU requires reset", text)
 
 
-def test_show_a_node_that_is_down(cluster):
+def test_show_a_node_whose_agent_is_away(cluster):
     cluster.crash("agent")
-    until(lambda: record(cluster, "show", "node")["State"] == "DOWN+NOT_RESPONDING")
+    until(lambda: record(cluster, "show", "node")["State"] == "IDLE+NOT_RESPONDING")
     assert re.search(r"\n   Reason=.+ \[root@[\dT:-]+\]\n", cluster.out("scontrol", "show", "node"))
 
 

@@ -51,7 +51,7 @@ def test_what_is_in_use(cluster):
 
 def test_a_node_whose_agent_is_away(cluster):
     cluster.crash("agent")
-    until(lambda: cluster.out("sinfo", "-ho", "%t %F") == "down* 0/0/1/1")
+    until(lambda: cluster.out("sinfo", "-ho", "%t %F") == "idle* 0/1/0/1")
     assert re.fullmatch(r".{20} root      \d{4}-\d\d-\d\dT\d\d:\d\d:\d\d node1",
                         cluster.out("sinfo", "-hR"))
 

@@ -2,6 +2,7 @@
 
 #include "base/buf.h"
 #include "base/str.h"
+#include "cli/output/node_cells.h"
 #include "cli/sinfo/columns.h"
 #include "cli/sinfo/groups.h"
 #include "cli/sinfo/states.h"
@@ -10,7 +11,9 @@ static struct node_status *add_node(struct view *view, const char *name, int64_t
 {
     struct node_status *status = vec_push(&view->cluster.nodes);
 
-    status->node = (struct node){str_copy(name), .inventory.cpus = cpus};
+    status->node =
+        (struct node){str_copy(name), .spool_id = str_copy(name), .inventory.cpus = cpus};
+    status->responding = true;
     strv_add(&view->cluster.partitions.items[0].nodes, name);
     return status;
 }
@@ -39,7 +42,10 @@ static struct view example(void)
     add_gpu(busy, "a100", NULL);
     add_gpu(busy, "t4", NULL);
     bitmap_set(&busy->used_gpus, 3);
-    add_node(&view, "d", 4)->down_reason = str_copy("Not responding");
+
+    struct node_status *down = add_node(&view, "d", 4);
+    down->verdict.down = true;
+    down->responding = false;
     return view;
 }
 
@@ -87,12 +93,31 @@ static void gpus_are_counted_by_type_without_the_broken_ones(void **state)
     assert_text(lines_of("Gres", "idle"), "(null);");
 }
 
+static void gpus_name_the_sockets_that_they_are_near(void **state)
+{
+    AUTO(node_status) status = {.node.inventory = {.cpus = 8, .sockets = 2}};
+
+    add_gpu(&status, "t4", NULL);
+    add_gpu(&status, "t4", NULL);
+    add_gpu(&status, "a100", NULL);
+    add_gpu(&status, "h100", "it fell off the bus");
+    add_gpu(&status, NULL, "it fell off the bus");
+
+    struct gpu *gpus = status.node.inventory.gpus.items;
+    bitmap_parse(&gpus[0].cpus, "0-3");
+    bitmap_parse(&gpus[1].cpus, "4-7");
+    bitmap_parse(&gpus[2].cpus, "4");
+    assert_text(cell_gres(&(struct row){.node = &status}),
+                "gpu:t4:2(S:0-1),gpu:a100:1(S:1),gpu:h100:0");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nodes_share_a_line_unless_a_column_parts_them),
         cmocka_unit_test(a_partition_keeps_its_line_when_no_node_matches),
         cmocka_unit_test(gpus_are_counted_by_type_without_the_broken_ones),
+        cmocka_unit_test(gpus_name_the_sockets_that_they_are_near),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -244,6 +244,37 @@ int64_t cell_min_mem_mib(const struct row *row)
     return row->job->spec.demand.mem_per_cpu_mib ?: MAX(row->job->spec.demand.mem_mib, 0);
 }
 
+int64_t cell_min_tmp_mib(const struct row *row)
+{
+    return row->job->spec.demand.tmp_mib;
+}
+
+char *cell_features(const struct row *row)
+{
+    return str_copy(row->job->spec.demand.constraint);
+}
+
+/* "OK" leaves it to the partition. */
+char *cell_oversubscribe(const struct row *row)
+{
+    return str_copy(row->job->spec.demand.oversubscribe ? "YES" : "OK");
+}
+
+static char *per_gpu(int64_t amount)
+{
+    return amount ? str_format("gres/gpu:%" PRId64, amount) : NULL;
+}
+
+char *cell_cpus_per_tres(const struct row *row)
+{
+    return per_gpu(row->job->spec.demand.cpus_per_gpu);
+}
+
+char *cell_mem_per_tres(const struct row *row)
+{
+    return per_gpu(row->job->spec.demand.mem_per_gpu_mib);
+}
+
 int64_t cell_submit_ms(const struct row *row)
 {
     return row->job->submit_ms;

@@ -34,6 +34,10 @@ char *cell_cluster(const struct row *row);
 char *cell_stdin(const struct row *row); /* only a batch job has these three files */
 char *cell_stdout(const struct row *row);
 char *cell_stderr(const struct row *row);
+char *cell_features(const struct row *row);
+char *cell_oversubscribe(const struct row *row);
+char *cell_cpus_per_tres(const struct row *row);
+char *cell_mem_per_tres(const struct row *row);
 int64_t cell_job_id(const struct row *row);
 int64_t cell_uid(const struct row *row);
 int64_t cell_gid(const struct row *row);
@@ -46,6 +50,7 @@ int64_t cell_cpus_per_task(const struct row *row);
 int64_t cell_tasks_per_node(const struct row *row); /* 0 if not given */
 int64_t cell_min_cpus(const struct row *row);
 int64_t cell_min_mem_mib(const struct row *row); /* per node or per CPU, as it was asked for */
+int64_t cell_min_tmp_mib(const struct row *row);
 int64_t cell_submit_ms(const struct row *row);
 int64_t cell_eligible_ms(const struct row *row);
 int64_t cell_expected_end_ms(const struct row *row); /* while it runs, the end of its time limit */

@@ -1,84 +1,38 @@
 #include "cli/output/node_cells.h"
 
-#include "base/buf.h"
 #include "base/str.h"
+#include "cli/output/amounts.h"
 #include "cli/output/column.h"
+#include "model/hostlist.h"
 
-enum node_load node_load_of(const struct node_status *status)
+char *node_list_format(const struct cluster_status *cluster, const struct bitmap *nodes)
 {
-    int used = bitmap_count(&status->used_cpus);
+    AUTO(strv) names = {0};
 
-    if (!used)
-        return LOAD_IDLE;
-    return used < status->node.inventory.cpus ? LOAD_MIXED : LOAD_ALLOCATED;
-}
-
-static struct bitmap usable_gpus(const struct node *node)
-{
-    const struct gpu_list *gpus = &node->inventory.gpus;
-    struct bitmap usable = {0};
-
-    vec_each (gpu, gpus)
-        if (!gpu->problem)
-            bitmap_set(&usable, (int)(gpu - gpus->items));
-    return usable;
-}
-
-/* Adds the types that it lacks, in the node's order. */
-static void add_types(struct strv *types, const struct gpu_list *gpus, const struct bitmap *chosen)
-{
-    vec_each (gpu, gpus)
-        if (bitmap_has(chosen, (int)(gpu - gpus->items)) && gpu->type &&
-            !strv_contains(types, gpu->type))
-            strv_add(types, gpu->type);
-}
-
-static char *format_types(const struct strv *types, const struct gpu_list *gpus,
-                          const struct bitmap *chosen, bool with_indexes)
-{
-    struct buf text = {0};
-
-    vec_each (type, types) {
-        AUTO(bitmap) of_type = {0};
-
-        vec_each (gpu, gpus)
-            if (bitmap_has(chosen, (int)(gpu - gpus->items)) && str_equal(gpu->type, *type))
-                bitmap_set(&of_type, (int)(gpu - gpus->items));
-
-        AUTO_FREE char *indexes = bitmap_format(&of_type);
-        buf_separate(&text, ",");
-        buf_printf(&text, "gpu:%s:%d", *type, bitmap_count(&of_type));
-        if (with_indexes)
-            buf_printf(&text, "(IDX:%s)", *indexes ? indexes : "N/A");
-    }
-    return text.data;
-}
-
-char *node_format_gres(const struct node *node, const struct bitmap *chosen, bool with_indexes)
-{
-    AUTO(strv) types = {0};
-
-    add_types(&types, &node->inventory.gpus, chosen);
-    return format_types(&types, &node->inventory.gpus, chosen, with_indexes);
+    bitmap_each (index, nodes)
+        strv_add(&names, cluster->nodes.items[index].node.name);
+    hostlist_sort(&names);
+    return names.count ? hostlist_compress(&names) : NULL;
 }
 
 char *cell_gres(const struct row *row)
 {
-    AUTO(bitmap) usable = usable_gpus(&row->node->node);
+    AUTO(amounts) offered = {0};
 
-    return node_format_gres(&row->node->node, &usable, false);
+    amounts_add_offered(&offered, &row->node->node.inventory);
+    return amounts_format(&offered, DETAIL_SOCKETS);
 }
 
-/* A type of which none is in use is listed too. */
+/* A kind of which none is in use is listed too. */
 char *cell_gres_used(const struct row *row)
 {
-    const struct gpu_list *gpus = &row->node->node.inventory.gpus;
-    AUTO(bitmap) listed = usable_gpus(&row->node->node);
-    AUTO(strv) types = {0};
+    AUTO(amounts) used = {0};
 
-    bitmap_add_all(&listed, &row->node->used_gpus);
-    add_types(&types, gpus, &listed);
-    return format_types(&types, gpus, &row->node->used_gpus, true);
+    amounts_add_offered(&used, &row->node->node.inventory);
+    vec_each (amount, &used)
+        amount->count = 0;
+    amounts_add_used(&used, row->node);
+    return amounts_format(&used, row->node->node.spool_id ? DETAIL_INDEXES : DETAIL_NONE);
 }
 
 char *cell_node_host(const struct row *row)
@@ -86,9 +40,42 @@ char *cell_node_host(const struct row *row)
     return str_copy(row->node->node.host);
 }
 
+char *cell_node_address(const struct row *row)
+{
+    return str_copy(row->node->config.address ?: row->node->node.host);
+}
+
+char *cell_node_features(const struct row *row)
+{
+    const struct strv *features = &row->node->config.features;
+
+    return features->count ? strv_join(features, ",") : NULL;
+}
+
 char *cell_down_reason(const struct row *row)
 {
     return column_join_lines(row->node->down_reason);
+}
+
+/* The controller's own reasons are root's, as they are SlurmUser's in Slurm. */
+char *cell_reason_user(const struct row *row)
+{
+    if (!row->node->down_reason)
+        return NULL;
+    return str_copy(names_user(&row->view->names, row->node->verdict.reason_uid));
+}
+
+/* A node that no file names has Slurm's default. */
+int64_t cell_node_weight(const struct row *row)
+{
+    const struct node_status *status = row->node;
+
+    return status->config.weight ?: status->node.name && !status->config.where;
+}
+
+int64_t cell_node_tmp_mib(const struct row *row)
+{
+    return row->node->node.tmp_mib;
 }
 
 int64_t cell_node_cpus(const struct row *row)

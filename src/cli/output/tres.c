@@ -5,6 +5,7 @@
 
 #include "base/buf.h"
 #include "base/str.h"
+#include "model/gres.h"
 
 struct tres tres_of_demand(const struct demand *demand)
 {
@@ -14,9 +15,16 @@ struct tres tres_of_demand(const struct demand *demand)
         .nodes = MAX(demand->nodes, 1),
         .billing = demand_cpus(demand),
     };
+    AUTO(gpu_asks) gpus = {0};
+    AUTO(gres_specs) others = {0};
 
     /* The controller has parsed the same text, or there would be no job. */
-    gpu_asks_parse(&tres.gpus, demand, NULL);
+    gpu_asks_parse(&gpus, demand, NULL);
+    gres_asks_parse(&others, demand, NULL);
+    vec_each (ask, &gpus)
+        amounts_add(&tres.gres, "gpu", ask->type, ask->count);
+    vec_each (ask, &others)
+        amounts_add(&tres.gres, ask->name, ask->type, ask->count);
     return tres;
 }
 
@@ -29,20 +37,8 @@ struct tres tres_of_grant(const struct grant *grant)
         .billing = bitmap_count(&grant->cpus),
     };
 
-    vec_each (gpu, &grant->gpus)
-        tres_add_gpu(&tres, gpu->type);
+    amounts_add_granted(&tres.gres, grant, NULL);
     return tres;
-}
-
-void tres_add_gpu(struct tres *tres, const char *type)
-{
-    vec_each (known, &tres->gpus) {
-        if (str_equal(known->type, type)) {
-            known->count++;
-            return;
-        }
-    }
-    *vec_push(&tres->gpus) = (struct gpu_ask){str_copy(type), 1};
 }
 
 void tres_add_node(struct tres *tres, const struct node *node)
@@ -50,14 +46,12 @@ void tres_add_node(struct tres *tres, const struct node *node)
     tres->cpus += node->inventory.cpus;
     tres->billing += node->inventory.cpus;
     tres->mem_mib += node->inventory.mem_mib;
-    vec_each (gpu, &node->inventory.gpus)
-        if (!gpu->problem)
-            tres_add_gpu(tres, gpu->type);
+    amounts_add_offered(&tres->gres, &node->inventory);
 }
 
 void tres_done(struct tres *tres)
 {
-    gpu_asks_done(&tres->gpus);
+    amounts_done(&tres->gres);
 }
 
 static void add_count(struct strv *items, const char *name, int64_t count)
@@ -66,9 +60,19 @@ static void add_count(struct strv *items, const char *name, int64_t count)
         strv_addf(items, "%s=%" PRId64, name, count);
 }
 
+/* The total of one name, and then each of its types. */
+static void add_gres(struct strv *items, const struct amounts *gres, const char *name)
+{
+    strv_addf(items, "gres/%s=%" PRId64, name, amounts_total(gres, name));
+    vec_each (amount, gres)
+        if (amount->type && str_equal(amount->name, name))
+            strv_addf(items, "gres/%s:%s=%" PRId64, name, amount->type, amount->count);
+}
+
 static struct strv items_of(const struct tres *tres, struct size_style style)
 {
     AUTO_FREE char *mem = sizes_format(tres->mem_mib, 'M', style);
+    AUTO(strv) names = {0};
     struct strv items = {0};
 
     add_count(&items, "cpu", tres->cpus);
@@ -76,10 +80,11 @@ static struct strv items_of(const struct tres *tres, struct size_style style)
         strv_addf(&items, "mem=%s", mem);
     add_count(&items, "node", tres->nodes);
     add_count(&items, "billing", tres->billing);
-    add_count(&items, "gres/gpu", gpu_asks_total(&tres->gpus));
-    vec_each (gpus, &tres->gpus)
-        if (gpus->type)
-            strv_addf(&items, "gres/gpu:%s=%" PRId64, gpus->type, gpus->count);
+    vec_each (amount, &tres->gres)
+        if (!strv_contains(&names, amount->name))
+            strv_add(&names, amount->name);
+    vec_each (name, &names)
+        add_gres(&items, &tres->gres, *name);
     return items;
 }
 

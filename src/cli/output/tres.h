@@ -1,24 +1,21 @@
 /* Slurm's "trackable resources": strings such as "cpu=2,mem=1G,node=1,gres/gpu=1". */
 #pragma once
 
+#include "cli/output/amounts.h"
 #include "cli/output/sizes.h"
-#include "model/gres.h"
-#include "model/node.h"
 
-/* What is zero is not shown. */
+/* A number that is zero is not shown, but an amount is. */
 struct tres {
     int64_t cpus;
     int64_t mem_mib;
     int64_t nodes;
     int64_t billing;
-    struct gpu_asks gpus;
+    struct amounts gres;
     bool with_no_mem; /* show mem=0 all the same */
 };
 
 struct tres tres_of_demand(const struct demand *demand);
 struct tres tres_of_grant(const struct grant *grant);
-/* Counts one more GPU. */
-void tres_add_gpu(struct tres *tres, const char *type);
 /* Counts all that jobs can have on a node, but not the node itself. */
 void tres_add_node(struct tres *tres, const struct node *node);
 void tres_done(struct tres *tres);

@@ -9,6 +9,7 @@
 #include "cli/scontrol/words.h"
 #include "os/host.h"
 
+FLAG_SETTER(scontrol, all)
 FLAG_SETTER(scontrol, one_line)
 SETTER(scontrol, details, request->view.details = true)
 
@@ -59,7 +60,7 @@ static const struct word words[] = {
 };
 
 static const struct option_row rows[] = {
-    {"all",      'a', NULL, already_so,   "include hidden partitions", "SCONTROL_ALL"},
+    {"all",      'a', NULL, set_all,      "include hidden partitions", "SCONTROL_ALL"},
     {"details",  'd', NULL, set_details,  "show which CPUs and GPUs are in use"},
     {"oneliner", 'o', NULL, set_one_line, "give each record one line"},
 

@@ -3,7 +3,6 @@
 
 #include "base/str.h"
 #include "cli/output/job_cells.h"
-#include "cli/output/node_cells.h"
 #include "cli/output/selection.h"
 #include "cli/output/tres.h"
 #include "cli/scontrol/sheet.h"
@@ -40,24 +39,23 @@ static char *comment(const struct row *row)
     return row->job->spec.comment ? str_format("%s ", row->job->spec.comment) : NULL;
 }
 
-/* The job knows its GPUs by UUID; their indexes are the node's, as it is now. */
-static char *granted_gpus(const struct row *row, bool with_indexes)
+static char *granted_gres(const struct row *row, enum amount_detail detail)
 {
-    if (!row->node)
-        return NULL;
+    AUTO(amounts) granted = {0};
 
-    AUTO(bitmap) indexes = grant_gpu_indexes(&row->job->grant, &row->node->node.inventory.gpus);
-    return node_format_gres(&row->node->node, &indexes, with_indexes);
+    amounts_add_granted(&granted, &row->job->grant,
+                        row->node ? &row->node->node.inventory.gpus : NULL);
+    return amounts_format(&granted, detail);
 }
 
-static char *gpu_counts(const struct row *row)
+static char *gres_counts(const struct row *row)
 {
-    return granted_gpus(row, false);
+    return granted_gres(row, DETAIL_NONE);
 }
 
-static char *gpu_indexes(const struct row *row)
+static char *gres_indexes(const struct row *row)
 {
-    return granted_gpus(row, true);
+    return granted_gres(row, DETAIL_INDEXES);
 }
 
 static char *cpu_ids(const struct row *row)
@@ -118,26 +116,30 @@ static const struct column head[] = {
 };
 
 static const struct column grant[] = {
-    ITEM("\nJOB_GRES=", gpu_counts, .unset = "(null)"),
+    ITEM("\nJOB_GRES=", gres_counts, .unset = "(null)"),
     ITEM("\n  Nodes=", cell_node),
     ITEM(" CPU_IDs=", cpu_ids),
     ITEM(" Mem=", .number = granted_mem_mib),
-    ITEM(" GRES=", gpu_indexes, .unset = ""),
+    ITEM(" GRES=", gres_indexes, .unset = ""),
     {0},
 };
 
 static const struct column tail[] = {
     ITEM("\nMinCPUsNode=", .number = cell_min_cpus),
     ITEM(" MinMemory", min_memory),
-    FIXED(" MinTmpDiskNode=0"),
-    FIXED("\nFeatures=(null) DelayBoot=00:00:00"),
-    FIXED("\nOverSubscribe=OK Contiguous=0 Licenses=(null) Network=(null)"),
+    ITEM(" MinTmpDiskNode=", .number = cell_min_tmp_mib, AS_MIB),
+    ITEM("\nFeatures=", cell_features, .unset = "(null)"),
+    FIXED(" DelayBoot=00:00:00"),
+    ITEM("\nOverSubscribe=", cell_oversubscribe),
+    FIXED(" Contiguous=0 Licenses=(null) Network=(null)"),
     ITEM("\nCommand=", cell_command, .unset = "(null)"),
     ITEM("\nWorkDir=", cell_work_dir),
     ITEM("\nComment=", comment),
     ITEM("\nStdErr=", cell_stderr),
     ITEM("\nStdIn=", cell_stdin),
     ITEM("\nStdOut=", cell_stdout),
+    ITEM("\nCpusPerTres=", cell_cpus_per_tres),
+    ITEM("\nMemPerTres=", cell_mem_per_tres),
     ITEM("\nTresPerJob=", cell_tres_per_job),
     ITEM("\nTresPerNode=", cell_tres_per_node),
     ITEM("\nFailure=", cell_failure),

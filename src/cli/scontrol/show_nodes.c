@@ -1,7 +1,10 @@
 /* `scontrol show node`. */
+#include <inttypes.h>
+
 #include "base/str.h"
 #include "base/version.h"
 #include "cli/output/node_cells.h"
+#include "cli/output/node_state.h"
 #include "cli/output/times.h"
 #include "cli/output/tres.h"
 #include "cli/say.h"
@@ -70,15 +73,31 @@ static char *gres_used(const struct row *row)
     return row->view->details ? cell_gres_used(row) ?: str_copy("(null)") : NULL;
 }
 
+static char *gres_drained(const struct row *row)
+{
+    AUTO(amounts) drained = {0};
+
+    if (!row->view->details)
+        return NULL;
+    amounts_add_drained(&drained, row->node);
+    return amounts_format(&drained, DETAIL_INDEXES) ?: str_copy("N/A");
+}
+
+static char *slurm_version(const struct row *row)
+{
+    return row->node->node.spool_id ? str_copy(SLURM_VERSION) : NULL;
+}
+
+static char *mem_spec_limit(const struct row *row)
+{
+    int64_t mib = row->node->config.mem_spec_mib;
+
+    return mib ? str_format("%" PRId64, mib) : NULL;
+}
+
 static char *state(const struct row *row)
 {
-    static const char *const names[] = {
-        [LOAD_IDLE] = "IDLE", [LOAD_MIXED] = "MIXED", [LOAD_ALLOCATED] = "ALLOCATED"};
-    const struct node_status *status = row->node;
-
-    return str_format("%s%s%s", status->down_reason ? "DOWN" : names[node_load_of(status)],
-                      status->completing ? "+COMPLETING" : "",
-                      status->down_reason ? "+NOT_RESPONDING" : "");
+    return node_state_with_flags(node_state_of(row->node));
 }
 
 static char *partitions(const struct row *row)
@@ -101,12 +120,9 @@ static char *configured_tres(const struct row *row)
 
 static char *alloc_tres(const struct row *row)
 {
-    const struct gpu_list *gpus = &row->node->node.inventory.gpus;
     AUTO(tres) tres = {.cpus = used_cpus(row), .mem_mib = row->node->used_mem_mib};
 
-    vec_each (gpu, gpus)
-        if (bitmap_has(&row->node->used_gpus, (int)(gpu - gpus->items)))
-            tres_add_gpu(&tres, gpu->type);
+    amounts_add_used(&tres.gres, row->node);
     return tres_format(&tres, row->view->sizes);
 }
 
@@ -114,9 +130,9 @@ static char *reason(const struct row *row)
 {
     const struct view *view = row->view;
     AUTO_FREE char *since = times_format_stamp(row->node->down_ms, view->time_form, view->now_ms);
-    AUTO_FREE char *why = cell_down_reason(row);
+    AUTO_FREE char *why = cell_down_reason(row), *user = cell_reason_user(row);
 
-    return why ? str_format("%s [" NODE_REASON_USER "@%s]", why, since) : NULL;
+    return why ? str_format("%s [%s@%s]", why, user, since) : NULL;
 }
 
 // clang-format off
@@ -128,21 +144,25 @@ static const struct column columns[] = {
     ITEM(" CPUEfctv=", .number = cell_node_cpus),
     ITEM(" CPUTot=", .number = cell_node_cpus),
     FIXED(" CPULoad=N/A"),
-    FIXED("\nAvailableFeatures=(null)"),
-    FIXED("\nActiveFeatures=(null)"),
+    ITEM("\nAvailableFeatures=", cell_node_features, .unset = "(null)"),
+    ITEM("\nActiveFeatures=", cell_node_features, .unset = "(null)"),
     ITEM("\nGres=", cell_gres, .unset = "(null)"),
-    ITEM("\nGresDrain=N/A\nGresUsed=", gres_used),
-    ITEM("\nNodeAddr=", cell_node_host),
+    ITEM("\nGresDrain=", gres_drained),
+    ITEM("\nGresUsed=", gres_used),
+    ITEM("\nNodeAddr=", cell_node_address),
     ITEM(" NodeHostName=", cell_node_host),
-    FIXED(" Version=" SLURM_VERSION),
+    ITEM(" Version=", slurm_version),
     ITEM("\nOS=", os),
     ITEM(" \nRealMemory=", .number = cell_node_mem_mib),
     ITEM(" AllocMem=", .number = cell_used_mem_mib),
     ITEM(" FreeMem=N/A Sockets=", .number = cell_sockets),
     FIXED(" Boards=1"),
+    ITEM("\nMemSpecLimit=", mem_spec_limit),
     ITEM("\nState=", state),
     ITEM(" ThreadsPerCore=", .number = cell_threads_per_core),
-    FIXED(" TmpDisk=0 Weight=1 Owner=N/A MCS_label=N/A"),
+    ITEM(" TmpDisk=", .number = cell_node_tmp_mib),
+    ITEM(" Weight=", .number = cell_node_weight),
+    FIXED(" Owner=N/A MCS_label=N/A"),
     ITEM("\nPartitions=", partitions),
     ITEM(" \nBootTime=", .number = boot_ms, AS_STAMP, "None"),
     ITEM(" SlurmdStartTime=", .number = agent_start_ms, AS_STAMP, "None"),
@@ -151,7 +171,11 @@ static const struct column columns[] = {
     ITEM("\nAllocTRES=", alloc_tres),
     FIXED("\nCurrentWatts=0 AveWatts=0"),
     ITEM("\nReason=", reason),
-    /* Berth's own. */
+    {0},
+};
+
+/* Berth's own, which only a node's agent can tell. */
+static const struct column agent_columns[] = {
     ITEM("\nBerthVersion=", berth_version),
     ITEM("\nFence=", fence_by, .unset = "none"),
     ITEM(" FenceProblem=", no_fence),
@@ -163,27 +187,55 @@ static const struct column columns[] = {
 };
 // clang-format on
 
-static void add_gpu_problems(struct buf *sheet, const struct gpu_list *gpus)
+/* Takes ownership of `keys`. The explanation runs to the end of the line. */
+static void add_line(struct buf *sheet, char *keys, const char *explanation)
+{
+    AUTO_FREE char *joined = column_join_lines(explanation);
+    AUTO_FREE char *line = str_format("%s=%s", keys, joined);
+    AUTO_FREE char *printable = str_printable(line);
+
+    buf_printf(sheet, "\n%s", printable);
+    free(keys);
+}
+
+static void add_gpus(struct buf *sheet, const struct gpu_list *gpus)
 {
     vec_each (gpu, gpus) {
-        if (!gpu->problem)
-            continue;
+        AUTO_FREE char *which = str_format("GPUIndex=%td GPUBusId=%s GPUUUID=%s", gpu - gpus->items,
+                                           gpu->pci ?: "N/A", gpu->uuid ?: "N/A");
 
-        AUTO_FREE char *problem = column_join_lines(gpu->problem);
-        AUTO_FREE char *words =
-            str_format("GPUIndex=%td GPUBusId=%s GPUUUID=%s GPUProblem=%s", gpu - gpus->items,
-                       gpu->pci ?: "N/A", gpu->uuid ?: "N/A", problem);
-        AUTO_FREE char *printable = str_printable(words);
-        buf_printf(sheet, "\n%s", printable);
+        if (gpu->problem)
+            add_line(sheet, str_format("%s GPUProblem", which), gpu->problem);
+        else if (gpu->unverified)
+            add_line(sheet, str_format("%s GPUFile=%s GPUUnverified", which, gpu->file ?: "N/A"),
+                     "only the configuration speaks of it");
     }
+}
+
+static void add_findings(struct buf *sheet, const struct inventory *inventory)
+{
+    add_gpus(sheet, &inventory->gpus);
+    vec_each (gpu, &inventory->left_out)
+        add_line(
+            sheet,
+            str_format("GPUBusId=%s GPUUUID=%s GPULeftOut", gpu->pci ?: "N/A", gpu->uuid ?: "N/A"),
+            gpu->problem ?: "N/A");
+    vec_each (item, &inventory->gres)
+        if (item->problem && !gres_is_shared(item->name))
+            add_line(sheet, str_format("GresName=%s GresProblem", item->name), item->problem);
+    vec_each (note, &inventory->notes)
+        add_line(sheet, str_copy("Note"), *note);
 }
 
 static void print_node(struct scontrol *scontrol, const struct node_status *status)
 {
+    struct row row = {&scontrol->view, .node = status};
     AUTO(buf) sheet = {0};
 
-    sheet_add(&sheet, columns, &(struct row){&scontrol->view, .node = status});
-    add_gpu_problems(&sheet, &status->node.inventory.gpus);
+    sheet_add(&sheet, columns, &row);
+    if (status->node.spool_id)
+        sheet_add(&sheet, agent_columns, &row);
+    add_findings(&sheet, &status->node.inventory);
     sheet_print(&sheet, scontrol->one_line);
 }
 

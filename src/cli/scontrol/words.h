@@ -8,6 +8,7 @@ struct scontrol {
     struct client client;
     struct view view;
     bool one_line;
+    bool all; /* hidden partitions too */
 };
 
 /* `args` is what follows the word, up to a NULL. */

@@ -2,11 +2,13 @@
 
 #include <inttypes.h>
 
-#include "base/buf.h"
 #include "base/str.h"
 #include "base/version.h"
 #include "cli/output/node_cells.h"
-#include "cli/sinfo/states.h"
+#include "cli/output/node_state.h"
+#include "cli/output/partition_cells.h"
+#include "cli/output/times.h"
+#include "conf/words.h"
 
 /* Nodes or CPUs, by what they are doing. */
 struct tally {
@@ -27,18 +29,7 @@ static int64_t node_count(const struct row *row)
 
 static char *node_list(const struct row *row)
 {
-    struct buf names = {0};
-
-    bitmap_each (index, row->nodes) {
-        buf_separate(&names, ",");
-        buf_add_str(&names, node_at(row, index)->node.name);
-    }
-    return names.data;
-}
-
-static char *partition_name(const struct row *row)
-{
-    return str_copy(row->partition->name);
+    return node_list_format(&row->view->cluster, row->nodes);
 }
 
 static char *marked_partition(const struct row *row)
@@ -46,25 +37,58 @@ static char *marked_partition(const struct row *row)
     return str_format("%s%s", row->partition->name, row->partition->is_default ? "*" : "");
 }
 
-static struct node_state_names state_of(const struct row *row)
+static char *availability(const struct row *row)
 {
-    return node_count(row) ? node_state_names[node_state_of(row->node)]
-                           : (struct node_state_names){0};
+    enum partition_state state = row->partition->state;
+
+    return word_lower(state == PARTITION_INACTIVE ? "inact" : partition_state_names[state]);
+}
+
+static char *time_limit(int64_t minutes)
+{
+    return minutes ? times_format_span(minutes * 60) : NULL;
+}
+
+static char *max_time(const struct row *row)
+{
+    return time_limit(row->partition->max_time_min);
+}
+
+static char *default_time(const struct row *row)
+{
+    return time_limit(row->partition->default_time_min);
+}
+
+static char *job_size(const struct row *row)
+{
+    int64_t min = MAX(row->partition->min_nodes, 1), max = row->partition->max_nodes;
+
+    if (min == max)
+        return str_format("%" PRId64, min);
+    return max ? str_format("%" PRId64 "-%" PRId64, min, max)
+               : str_format("%" PRId64 "-infinite", min);
+}
+
+static char *root_only(const struct row *row)
+{
+    return str_copy(row->partition->root_only ? "yes" : "no");
 }
 
 static char *state_compact(const struct row *row)
 {
-    return str_copy(state_of(row).compact);
+    return node_count(row) ? node_state_word(node_state_of(row->node), true) : NULL;
 }
 
 static char *state_full(const struct row *row)
 {
-    return str_copy(state_of(row).full);
+    return node_count(row) ? node_state_word(node_state_of(row->node), false) : NULL;
 }
 
 static char *state_with_flags(const struct row *row)
 {
-    return str_copy(state_of(row).with_flags);
+    AUTO_FREE char *upper = node_state_with_flags(node_state_of(row->node));
+
+    return node_count(row) ? word_lower(upper) : NULL;
 }
 
 static struct tally tally_nodes(const struct row *row)
@@ -72,11 +96,14 @@ static struct tally tally_nodes(const struct row *row)
     struct tally tally = {0};
 
     bitmap_each (index, row->nodes) {
-        enum node_state state = node_state_of(node_at(row, index));
+        struct node_state state = node_state_of(node_at(row, index));
 
-        tally.other += state == NODE_DOWN;
-        tally.idle += state == NODE_IDLE;
-        tally.allocated += state != NODE_DOWN && state != NODE_IDLE;
+        if (node_state_is_busy(state))
+            tally.allocated++;
+        else if (node_state_is_closed(state))
+            tally.other++;
+        else
+            tally.idle++;
     }
     return tally;
 }
@@ -106,9 +133,10 @@ static char *cpus_aiot(const struct row *row)
     bitmap_each (index, row->nodes) {
         const struct node_status *status = node_at(row, index);
         int used = bitmap_count(&status->used_cpus);
+        bool closed = node_state_is_closed(node_state_of(status));
 
         tally.allocated += used;
-        *(status->down_reason ? &tally.other : &tally.idle) += status->node.inventory.cpus - used;
+        *(closed ? &tally.other : &tally.idle) += status->node.inventory.cpus - used;
     }
     return format_tally(tally);
 }
@@ -159,9 +187,14 @@ static char *topology(const struct row *row)
     return str_format("%s:%s:%s", s, c, t);
 }
 
-static int64_t weight(const struct row *row)
+static char *weight(const struct row *row)
 {
-    return node_count(row) > 0;
+    return least(row, cell_node_weight);
+}
+
+static char *tmp_disk(const struct row *row)
+{
+    return least(row, cell_node_tmp_mib);
 }
 
 static int64_t down_ms(const struct row *row)
@@ -169,68 +202,65 @@ static int64_t down_ms(const struct row *row)
     return row->node->down_reason ? row->node->down_ms : 0;
 }
 
-static char *reason_user(const struct row *row)
-{
-    return row->node->down_reason ? str_copy(NODE_REASON_USER) : NULL;
-}
-
 static char *reason_user_and_id(const struct row *row)
 {
-    return row->node->down_reason ? str_copy(NODE_REASON_USER "(0)") : NULL;
+    AUTO_FREE char *user = cell_reason_user(row);
+
+    return user ? str_format("%s(%" PRId64 ")", user, row->node->verdict.reason_uid) : NULL;
 }
 
 // clang-format off
 const struct column sinfo_columns[] = {
-    {"AllocMem",         0,   "ALLOCMEM",       .number = cell_used_mem_mib},
-    {"Cores",            'Y', "CORES",          cores, .summary = true},
-    {"CPUs",             'c', "CPUS",           cpus, .summary = true},
-    {"CPUsState",        'C', "CPUS(A/I/O/T)",  cpus_aiot, .summary = true},
-    {"Gres",             'G', "GRES",           cell_gres, .unset = "(null)"},
-    {"GresUsed",         0,   "GRES_USED",      cell_gres_used, .unset = "(null)"},
-    {"Memory",           'm', "MEMORY",         memory, .summary = true},
-    {"NodeAddr",         'o', "NODE_ADDR",      cell_node_host},
-    {"NodeAI",           'A', "NODES(A/I)",     nodes_ai, .summary = true},
-    {"NodeAIOT",         'F', "NODES(A/I/O/T)", nodes_aiot, .summary = true},
-    {"NodeHost",         'n', "HOSTNAMES",      cell_node_host},
-    {"NodeList",         'N', "NODELIST",       node_list, .summary = true},
-    {"Nodes",            'D', "NODES",          .number = node_count, .summary = true},
-    {"Partition",        'P', "PARTITION",      marked_partition},
-    {"PartitionName",    'R', "PARTITION",      partition_name},
-    {"Reason",           'E', "REASON",         cell_down_reason, .unset = "none"},
-    {"SocketCoreThread", 'z', "S:C:T",          topology, .summary = true},
-    {"Sockets",          'X', "SOCKETS",        sockets, .summary = true},
-    {"StateCompact",     't', "STATE",          state_compact, .unset = "n/a"},
-    {"StateComplete",    0,   "STATECOMPLETE",  state_with_flags, .unset = "n/a"},
-    {"StateLong",        'T', "STATE",          state_full, .unset = "n/a"},
-    {"Threads",          'Z', "THREADS",        threads, .summary = true},
-    {"TimeStamp",        'H', "TIMESTAMP",      .number = down_ms, AS_STAMP, "Unknown"},
-    {"User",             'u', "USER",           reason_user, .unset = "Unknown"},
-    {"UserLong",         'U', "USER",           reason_user_and_id, .unset = "Unknown"},
-    {"Version",          'v', "VERSION",        .unset = SLURM_VERSION},
-    {"Weight",           'w', "WEIGHT",         .number = weight},
+    {"AllocMem",          0,   "ALLOCMEM",          .number = cell_used_mem_mib},
+    {"Available",         'a', "AVAIL",             availability},
+    {"Cores",             'Y', "CORES",             cores, .summary = true},
+    {"CPUs",              'c', "CPUS",              cpus, .summary = true},
+    {"CPUsState",         'C', "CPUS(A/I/O/T)",     cpus_aiot, .summary = true},
+    {"DefaultTime",       'L', "DEFAULTTIME",       default_time, .unset = "n/a"},
+    {"Disk",              'd', "TMP_DISK",          tmp_disk, .summary = true},
+    {"Features",          'f', "AVAIL_FEATURES",    cell_node_features, .unset = "(null)"},
+    {"features_act",      'b', "ACTIVE_FEATURES",   cell_node_features, .unset = "(null)"},
+    {"Gres",              'G', "GRES",              cell_gres, .unset = "(null)"},
+    {"GresUsed",          0,   "GRES_USED",         cell_gres_used, .unset = "(null)"},
+    {"Groups",            'g', "GROUPS",            cell_allowed_groups, .unset = "all"},
+    {"MaxCPUsPerNode",    'B', "MAX_CPUS_PER_NODE", cell_max_cpus_per_node, .unset = "UNLIMITED"},
+    {"Memory",            'm', "MEMORY",            memory, .summary = true},
+    {"NodeAddr",          'o', "NODE_ADDR",         cell_node_address},
+    {"NodeAI",            'A', "NODES(A/I)",        nodes_ai, .summary = true},
+    {"NodeAIOT",          'F', "NODES(A/I/O/T)",    nodes_aiot, .summary = true},
+    {"NodeHost",          'n', "HOSTNAMES",         cell_node_host},
+    {"NodeList",          'N', "NODELIST",          node_list, .summary = true},
+    {"Nodes",             'D', "NODES",             .number = node_count, .summary = true},
+    {"OverSubscribe",     'h', "OVERSUBSCRIBE",     cell_sharing},
+    {"Partition",         'P', "PARTITION",         marked_partition},
+    {"PartitionName",     'R', "PARTITION",         cell_partition_name},
+    {"Priority",          0,   "PRIO_TIER",         .number = cell_priority_tier},
+    {"PriorityTier",      'p', "PRIO_TIER",         .number = cell_priority_tier},
+    {"Reason",            'E', "REASON",            cell_down_reason, .unset = "none"},
+    {"Root",              'r', "ROOT",              root_only},
+    {"Size",              's', "JOB_SIZE",          job_size},
+    {"SocketCoreThread",  'z', "S:C:T",             topology, .summary = true},
+    {"Sockets",           'X', "SOCKETS",           sockets, .summary = true},
+    {"StateCompact",      't', "STATE",             state_compact, .unset = "n/a"},
+    {"StateComplete",     0,   "STATECOMPLETE",     state_with_flags, .unset = "n/a"},
+    {"StateLong",         'T', "STATE",             state_full, .unset = "n/a"},
+    {"Threads",           'Z', "THREADS",           threads, .summary = true},
+    {"Time",              'l', "TIMELIMIT",         max_time, .unset = "infinite"},
+    {"TimeStamp",         'H', "TIMESTAMP",         .number = down_ms, AS_STAMP, "Unknown"},
+    {"User",              'u', "USER",              cell_reason_user, .unset = "Unknown"},
+    {"UserLong",          'U', "USER",              reason_user_and_id, .unset = "Unknown"},
+    {"Version",           'v', "VERSION",           .unset = SLURM_VERSION},
+    {"Weight",            'w', "WEIGHT",            weight, .summary = true},
 
     /* What no node or partition has here. */
     {"AllocNodes",        'S', "ALLOCNODES",        .unset = "all"},
-    {"Available",         'a', "AVAIL",             .unset = "up"},
     {"Cluster",           'V', "CLUSTER",           .unset = "N/A"},
     {"Comment",           0,   "COMMENT",           .unset = "(null)"},
     {"CPUsLoad",          'O', "CPU_LOAD",          .unset = "N/A"},
-    {"DefaultTime",       'L', "DEFAULTTIME",       .unset = "n/a"},
-    {"Disk",              'd', "TMP_DISK",          .unset = "0"},
     {"Extra",             0,   "EXTRA",             .unset = "(null)"},
-    {"Features",          'f', "AVAIL_FEATURES",    .unset = "(null)"},
-    {"features_act",      'b', "ACTIVE_FEATURES",   .unset = "(null)"},
     {"FreeMem",           'e', "FREE_MEM",          .unset = "N/A"},
-    {"Groups",            'g', "GROUPS",            .unset = "all"},
-    {"MaxCPUsPerNode",    'B', "MAX_CPUS_PER_NODE", .unset = "UNLIMITED"},
-    {"OverSubscribe",     'h', "OVERSUBSCRIBE",     .unset = "NO"},
     {"PreemptMode",       'M', "PREEMPT_MODE",      .unset = "OFF"},
-    {"Priority",          0,   "PRIO_TIER",         .unset = "1"},
     {"PriorityJobFactor", 'I', "PRIO_JOB_FACTOR",   .unset = "1"},
-    {"PriorityTier",      'p', "PRIO_TIER",         .unset = "1"},
-    {"Root",              'r', "ROOT",              .unset = "no"},
-    {"Size",              's', "JOB_SIZE",          .unset = "1-infinite"},
-    {"Time",              'l', "TIMELIMIT",         .unset = "infinite"},
     {0},
 };
 // clang-format on

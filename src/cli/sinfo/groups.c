@@ -2,21 +2,39 @@
 
 #include "base/buf.h"
 #include "base/str.h"
+#include "cli/output/node_state.h"
+#include "cli/output/partition_cells.h"
 #include "cli/sinfo/columns.h"
-#include "cli/sinfo/states.h"
 
-static bool allows(const struct strv *list, const char *name)
+static bool shows_partition(const struct node_filter *filter, const struct partition *partition)
 {
-    return !list->count || strv_contains(list, name);
+    if (filter->partitions.count)
+        return strv_contains(&filter->partitions, partition->name);
+    return filter->with_hidden || partition_is_visible(partition);
 }
 
-static bool is_shown(const struct node_filter *filter, const struct partition *partition,
-                     const struct node_status *status)
+/* A row for each of the partition's nodes that is shown. */
+static void add_nodes(struct rows *rows, struct view *view, const struct node_filter *filter,
+                      const struct partition *partition)
 {
-    return allows(&filter->partitions, partition->name) &&
-           allows(&filter->nodes, status->node.name) &&
-           (filter->states & 1U << node_state_of(status)) &&
-           strv_contains(&partition->nodes, status->node.name);
+    AUTO(bitmap) members = partition_members(partition, &view->cluster);
+
+    bitmap_each (index, &members) {
+        const struct node_status *status = &view->cluster.nodes.items[index];
+
+        if (node_states_match(filter->states, status) &&
+            (!filter->nodes.count || strv_contains(&filter->nodes, status->node.name)))
+            *vec_push(rows) = (struct row){view, .partition = partition, .node = status};
+    }
+}
+
+static int compare_states(const void *a, const void *b)
+{
+    const struct node_status *first = ((const struct row *)a)->node;
+    const struct node_status *second = ((const struct row *)b)->node;
+
+    return (int)(node_state_rank(node_state_of(second)) - node_state_rank(node_state_of(first)))
+               ?: (int)(first - second);
 }
 
 static struct row row_of(const struct group *group, struct view *view)
@@ -60,12 +78,11 @@ static void merge(struct groups *groups, struct group single)
     *vec_push(groups) = single;
 }
 
-static struct group group_of(const struct view *view, const struct partition *partition,
-                             const struct node_status *status)
+static struct group group_of(const struct row *row)
 {
-    struct group group = {.partition = partition};
+    struct group group = {.partition = row->partition};
 
-    bitmap_set(&group.nodes, (int)(status - view->cluster.nodes.items));
+    bitmap_set(&group.nodes, (int)(row->node - row->view->cluster.nodes.items));
     return group;
 }
 
@@ -73,15 +90,16 @@ static void add_partition(struct groups *groups, struct view *view,
                           const struct node_filter *filter, const struct table *table,
                           const struct partition *partition)
 {
-    for (enum node_state state = 0; state < NODE_STATE_COUNT; state++) {
-        vec_each (status, &view->cluster.nodes) {
-            if (node_state_of(status) != state || !is_shown(filter, partition, status))
-                continue;
+    AUTO(rows) rows = {0};
 
-            struct group single = group_of(view, partition, status);
-            single.key = key_of(table, row_of(&single, view));
-            merge(groups, single);
-        }
+    add_nodes(&rows, view, filter, partition);
+    if (rows.count)
+        qsort(rows.items, rows.count, sizeof *rows.items, compare_states);
+    vec_each (row, &rows) {
+        struct group single = group_of(row);
+
+        single.key = key_of(table, row_of(&single, view));
+        merge(groups, single);
     }
 }
 
@@ -95,22 +113,25 @@ struct groups groups_by_partition(struct view *view, const struct node_filter *f
     vec_each (partition, &view->cluster.partitions) {
         size_t before = groups.count;
 
+        if (!shows_partition(filter, partition))
+            continue;
         add_partition(&groups, view, filter, table, partition);
-        if (groups.count == before && names_partitions &&
-            allows(&filter->partitions, partition->name))
+        if (groups.count == before && names_partitions)
             vec_push(&groups)->partition = partition;
     }
     return groups;
 }
 
-struct groups groups_by_node(const struct view *view, const struct node_filter *filter)
+struct groups groups_by_node(struct view *view, const struct node_filter *filter)
 {
+    AUTO(rows) rows = {0};
     struct groups groups = {0};
 
-    vec_each (status, &view->cluster.nodes)
-        vec_each (partition, &view->cluster.partitions)
-            if (is_shown(filter, partition, status))
-                *vec_push(&groups) = group_of(view, partition, status);
+    vec_each (partition, &view->cluster.partitions)
+        if (shows_partition(filter, partition))
+            add_nodes(&rows, view, filter, partition);
+    vec_each (row, &rows)
+        *vec_push(&groups) = group_of(row);
     return groups;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/output/table.h"
+#include "cli/sinfo/states.h"
 
 struct group {
     char *key; /* the values that its nodes share */
@@ -17,13 +18,14 @@ struct groups {
 struct node_filter {
     struct strv partitions;
     struct strv nodes;
-    unsigned states;
+    struct node_states states;
+    bool with_hidden; /* partitions; one that is named is shown anyway */
 };
 
 /* By partition and state. In a table that names partitions, each has a line, even an empty one. */
 struct groups groups_by_partition(struct view *view, const struct node_filter *filter,
                                   const struct table *table);
 /* One for each node in each of its partitions. */
-struct groups groups_by_node(const struct view *view, const struct node_filter *filter);
+struct groups groups_by_node(struct view *view, const struct node_filter *filter);
 struct rows groups_rows(const struct groups *groups, struct view *view);
 void groups_done(struct groups *groups);

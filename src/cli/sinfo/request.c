@@ -7,13 +7,12 @@
 #include "cli/sinfo/states.h"
 #include "model/hostlist.h"
 
-#define NOT_GIVEN (1U << NODE_STATE_COUNT)
-
 FLAG_SETTER(sinfo_request, by_node)
 FLAG_SETTER(sinfo_request, summarize)
 FLAG_SETTER(sinfo_request, reasons)
 FLAG_SETTER(sinfo_request, long_form)
 FLAG_SETTER(sinfo_request, no_header)
+SETTER(sinfo_request, all, request->filter.with_hidden = true)
 
 static void choose_format(struct sinfo_request *request, const char *format, bool has_names)
 {
@@ -53,10 +52,10 @@ static int set_states(void *target, const char *value, struct error *err)
 
 // clang-format off
 static const struct option_row rows[] = {
-    {"all",          'a', NULL,     already_so,        "include hidden partitions", "SINFO_ALL"},
+    {"all",          'a', NULL,     set_all,           "include hidden partitions", "SINFO_ALL"},
     {"format",       'o', "FORMAT", set_letter_format, "columns by letter: '%N %G'", "SINFO_FORMAT"},
     {"Format",       'O', "FIELDS", set_name_format,   "columns by name: NodeList,GresUsed:40"},
-    {"list-reasons", 'R', NULL,     set_reasons,       "say why nodes are down"},
+    {"list-reasons", 'R', NULL,     set_reasons,       "say why nodes take no jobs"},
     {"long",         'l', NULL,     set_long_form,     "show more columns"},
     {"noconvert",    0,   NULL,     already_so,        "leave memory in megabytes"},
     {"Node",         'N', NULL,     set_by_node,       "give each node a line"},
@@ -96,7 +95,6 @@ int sinfo_request_parse(struct sinfo_request *request, int argc, char **argv, st
 {
     AUTO(strv) operands = {0};
 
-    request->filter.states = NOT_GIVEN;
     if (options_from_environment(&command_line, request, err) < 0)
         return -1;
 
@@ -110,8 +108,8 @@ int sinfo_request_parse(struct sinfo_request *request, int argc, char **argv, st
         return error_set(err, ERANGE, "Options -o(--format) and -l(--long) are mutually exclusive");
     if (!request->format && !request->by_node && !request->summarize && !request->reasons)
         request->format = TAKE(usual_format);
-    if (request->filter.states == NOT_GIVEN)
-        request->filter.states = request->reasons ? 1U << NODE_DOWN : ~0U;
+    if (request->reasons && !request->filter.states.traits)
+        request->filter.states = node_states_with_reason;
     return 0;
 }
 

@@ -6,6 +6,7 @@
 #include "cli/client.h"
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/output/order.h"
 #include "cli/say.h"
 #include "cli/sinfo/columns.h"
 #include "cli/sinfo/request.h"
@@ -51,6 +52,18 @@ static struct table choose_table(const struct sinfo_request *request,
     return table_from_letters(sinfo_columns, format);
 }
 
+/* Other tables stay in the order of partitions and states. */
+static void sort(const struct sinfo_request *request, struct rows *rows)
+{
+    AUTO(order) order = {0};
+
+    if (request->by_node || request->reasons) {
+        vec_push(&order)->column =
+            column_by_name(sinfo_columns, request->by_node ? "NodeList" : "Reason");
+        order_sort(&order, rows);
+    }
+}
+
 static void print(const struct sinfo_request *request, struct view *view)
 {
     AUTO(table) table = choose_table(request, &view->cluster);
@@ -59,6 +72,7 @@ static void print(const struct sinfo_request *request, struct view *view)
                               : groups_by_partition(view, &request->filter, &table);
     AUTO(rows) rows = groups_rows(&groups, view);
 
+    sort(request, &rows);
     vec_each (field, &table.unknown)
         say_error("Invalid node format specification: %s", *field);
     if (request->long_form && !request->no_header)

@@ -4,62 +4,81 @@
 #include <string.h>
 
 #include "base/buf.h"
-#include "cli/output/node_cells.h"
+#include "cli/output/node_state.h"
 
-#define IS(state) (1U << NODE_##state)
-
-/* A node is down only because it does not respond, which the star says. */
-const struct node_state_names node_state_names[NODE_STATE_COUNT] = {
-    [NODE_DOWN] = {"down*", "down*", "down+not_responding"},
-    [NODE_COMPLETING] = {"comp", "completing", "mixed+completing"},
-    [NODE_MIXED] = {"mix", "mixed", "mixed"},
-    [NODE_ALLOCATED] = {"alloc", "allocated", "allocated"},
-    [NODE_IDLE] = {"idle", "idle", "idle"},
+/* What can be true of a node. The first bits are for its base. */
+enum {
+    IS_UNKNOWN = 1 << BASE_UNKNOWN,
+    IS_DOWN = 1 << BASE_DOWN,
+    IS_IDLE = 1 << BASE_IDLE,
+    IS_ALLOCATED = 1 << BASE_ALLOCATED, /* a mixed one is too */
+    IS_MIXED = 1 << BASE_MIXED,
+    IS_COMPLETING = 1 << BASE_COUNT,
+    IS_DRAIN = IS_COMPLETING << 1,
+    IS_DRAINED = IS_DRAIN << 1,
+    IS_DRAINING = IS_DRAINED << 1,
+    IS_SILENT = IS_DRAINING << 1,
+    HAS_REASON = IS_SILENT << 1,
+    ALWAYS = HAS_REASON << 1,
+    NEVER = ALWAYS << 1,
 };
+
+const struct node_states node_states_with_reason = {HAS_REASON};
 
 /* What -t takes, or the start of it. The states that no node has here select nothing. */
 // clang-format off
 static const struct {
     const char *word;
-    unsigned states;
+    unsigned trait;
 } words[] = {
-    {"all", ~0U},
-    {"allocated", IS(ALLOCATED) | IS(MIXED)},
-    {"completing", IS(COMPLETING)},
-    {"down", IS(DOWN)},
-    {"idle", IS(IDLE)},
-    {"mixed", IS(MIXED)},
-    {"no_respond", IS(DOWN)},
-    {"blocked"}, {"cloud"}, {"drain"}, {"drained"}, {"draining"}, {"fail"}, {"futr"}, {"future"},
-    {"maint"}, {"npc"}, {"perfctrs"}, {"planned"}, {"power_down"}, {"powered_down"},
-    {"powering_down"}, {"powering_up"}, {"reboot_issued"}, {"reboot_requested"}, {"reserved"},
-    {"resv"}, {"unknown"},
+    {"all", ALWAYS},
+    {"allocated", IS_ALLOCATED},
+    {"completing", IS_COMPLETING},
+    {"down", IS_DOWN},
+    {"drain", IS_DRAIN},
+    {"drained", IS_DRAINED},
+    {"draining", IS_DRAINING},
+    {"drng", IS_DRAINING},
+    {"idle", IS_IDLE},
+    {"mixed", IS_MIXED},
+    {"no_respond", IS_SILENT},
+    {"unknown", IS_UNKNOWN},
+    {"blocked"}, {"cloud"}, {"fail"}, {"futr"}, {"future"}, {"maint"}, {"npc"}, {"perfctrs"},
+    {"planned"}, {"power_down"}, {"powered_down"}, {"powering_down"}, {"powering_up"},
+    {"reboot_issued"}, {"reboot_requested"}, {"reserved"}, {"resv"},
 };
 // clang-format on
 
-enum node_state node_state_of(const struct node_status *status)
+static unsigned traits_of(const struct node_status *status)
 {
-    if (status->down_reason)
-        return NODE_DOWN;
-    if (status->completing)
-        return NODE_COMPLETING;
-    switch (node_load_of(status)) {
-    case LOAD_IDLE:
-        return NODE_IDLE;
-    case LOAD_MIXED:
-        return NODE_MIXED;
-    default:
-        return NODE_ALLOCATED;
-    }
+    struct node_state state = node_state_of(status);
+    unsigned traits = ALWAYS | 1U << state.base;
+
+    if (state.base == BASE_MIXED)
+        traits |= IS_ALLOCATED;
+    if (state.completing)
+        traits |= IS_COMPLETING;
+    if (state.drain)
+        traits |= IS_DRAIN | (node_state_is_busy(state) ? IS_DRAINING : IS_DRAINED);
+    if (state.silent)
+        traits |= IS_SILENT;
+    return status->down_reason ? traits | HAS_REASON : traits;
 }
 
-static int parse_word(unsigned *states, const char *word, struct error *err)
+bool node_states_match(struct node_states states, const struct node_status *status)
+{
+    unsigned met = traits_of(status) & states.traits;
+
+    return met == states.traits || (met && !states.needs_all);
+}
+
+static int add_word(struct node_states *states, const char *word, struct error *err)
 {
     AUTO(buf) valid = {0};
 
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (strncasecmp(words[i].word, word, strlen(word)) == 0) {
-            *states = words[i].states;
+            states->traits |= words[i].trait ?: NEVER;
             return 0;
         }
         buf_separate(&valid, ",");
@@ -68,18 +87,15 @@ static int parse_word(unsigned *states, const char *word, struct error *err)
     return error_set(err, ERANGE, "Bad state string: \"%s\"\nvalid states: %s", word, valid.data);
 }
 
-int node_states_parse(unsigned *states, const char *text, struct error *err)
+int node_states_parse(struct node_states *states, const char *text, struct error *err)
 {
-    bool needs_all = strchr(text, '&');
-    unsigned result = needs_all ? ~0U : 0, one;
+    struct node_states parsed = {.needs_all = strchr(text, '&')};
     AUTO(strv) given = {0};
 
     strv_split(&given, text, ",&");
-    vec_each (word, &given) {
-        if (parse_word(&one, *word, err) < 0)
+    vec_each (word, &given)
+        if (add_word(&parsed, *word, err) < 0)
             return -1;
-        result = needs_all ? result & one : result | one;
-    }
-    *states = result;
+    *states = parsed;
     return 0;
 }

@@ -1,28 +1,18 @@
-/* The states of nodes, under sinfo's names. */
+/* Choosing nodes by their state, as -t does. */
 #pragma once
 
 #include "base/error.h"
 #include "model/node.h"
 
-/* In the order in which sinfo lists them. */
-enum node_state {
-    NODE_DOWN,
-    NODE_COMPLETING,
-    NODE_MIXED,
-    NODE_ALLOCATED,
-    NODE_IDLE,
-    NODE_STATE_COUNT,
+/* A zeroed one chooses every node. */
+struct node_states {
+    unsigned traits;
+    bool needs_all;
 };
 
-struct node_state_names {
-    const char *compact;
-    const char *full;
-    const char *with_flags;
-};
+/* Those that take no jobs, for a reason that -R can show. */
+extern const struct node_states node_states_with_reason;
 
-extern const struct node_state_names node_state_names[NODE_STATE_COUNT];
-
-enum node_state node_state_of(const struct node_status *status);
-
-/* Parses "idle,mix" or "down&no_respond" into a set with a bit for each state. */
-int node_states_parse(unsigned *states, const char *text, struct error *err);
+/* Parses "idle,mix" or "down&no_respond". */
+int node_states_parse(struct node_states *states, const char *text, struct error *err);
+bool node_states_match(struct node_states states, const struct node_status *status);

@@ -15,6 +15,7 @@ TEXT_SETTER(squeue_request, nodes)
 TEXT_SETTER(squeue_request, letter_format)
 TEXT_SETTER(squeue_request, name_format)
 TEXT_SETTER(squeue_request, sort)
+FLAG_SETTER(squeue_request, all)
 FLAG_SETTER(squeue_request, long_form)
 FLAG_SETTER(squeue_request, no_header)
 FLAG_SETTER(squeue_request, no_convert)
@@ -49,7 +50,7 @@ static int set_me(void *target, const char *value, struct error *err)
 
 // clang-format off
 static const struct option_row rows[] = {
-    {"all",       'a', NULL,       already_so,        "include hidden partitions", "SQUEUE_ALL"},
+    {"all",       'a', NULL,       set_all,           "include hidden partitions", "SQUEUE_ALL"},
     {"array",     'r', NULL,       already_so,        "give each array task a line", "SQUEUE_ARRAY"},
     {"format",    'o', "FORMAT",   set_letter_format, "columns by letter: '%.8i %T'", "SQUEUE_FORMAT"},
     {"Format",    'O', "FIELDS",   set_name_format,   "columns by name: JobID:8,State", "SQUEUE_FORMAT2"},

@@ -17,6 +17,7 @@ struct squeue_request {
     char *sort;
     bool by_job; /* -j, whose list may follow as an operand */
     bool steps;
+    bool all; /* jobs in hidden partitions too */
     bool long_form;
     bool no_header;
     bool no_convert;

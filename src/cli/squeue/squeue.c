@@ -2,12 +2,14 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/str.h"
 #include "cli/client.h"
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/output/order.h"
+#include "cli/output/partition_cells.h"
 #include "cli/output/selection.h"
 #include "cli/output/table.h"
 #include "cli/say.h"
@@ -29,6 +31,7 @@ struct squeue {
     struct selection selection;
     struct strv names; /* not in the filter, since their case does not matter here */
     struct strv nodes;
+    struct strv hidden; /* partitions */
     struct table table;
     struct order order;
     struct client client;
@@ -41,6 +44,7 @@ static void squeue_done(struct squeue *squeue)
     selection_done(&squeue->selection);
     strv_done(&squeue->names);
     strv_done(&squeue->nodes);
+    strv_done(&squeue->hidden);
     table_done(&squeue->table);
     order_done(&squeue->order);
     client_done(&squeue->client);
@@ -128,6 +132,27 @@ static int choose_nodes(struct squeue *squeue, struct error *err)
     return 0;
 }
 
+/* What is asked for by name is never hidden. */
+static bool may_hide_jobs(const struct squeue *squeue)
+{
+    const struct squeue_request *request = &squeue->request;
+
+    return squeue->view.page.jobs.count && geteuid() != 0 && !request->all &&
+           !request->partitions && !squeue->selection.filter.ids.count;
+}
+
+static int load_cluster(struct squeue *squeue, struct error *err)
+{
+    struct cluster_status *cluster = &squeue->view.cluster;
+
+    if (client_call(&squeue->client, MSG_LIST_NODES, NULL, MSG_CLUSTER, cluster, err) < 0)
+        return -1;
+    vec_each (partition, &cluster->partitions)
+        if (may_hide_jobs(squeue) && !partition_is_visible(partition))
+            strv_add(&squeue->hidden, partition->name);
+    return 0;
+}
+
 static int load(struct squeue *squeue, struct error *err)
 {
     const struct squeue_request *request = &squeue->request;
@@ -141,11 +166,10 @@ static int load(struct squeue *squeue, struct error *err)
         return -1;
     if (must_exist && !squeue->view.page.jobs.count)
         return error_set(err, ENOENT, "Invalid job id specified");
-    if (!request->nodes &&
+    if (!request->nodes && !may_hide_jobs(squeue) &&
         !table_has(&squeue->table, column_by_name(columns_of(request), "Cluster")))
         return 0;
-    return client_call(&squeue->client, MSG_LIST_NODES, NULL, MSG_CLUSTER, &squeue->view.cluster,
-                       err);
+    return load_cluster(squeue, err);
 }
 
 static bool has_name(const struct strv *names, const struct job *job)
@@ -162,6 +186,7 @@ static bool is_wanted(const struct squeue *squeue, const struct job *job)
 
     return job_filter_matches(&selection->filter, job) && selection_has_job(selection, job->id) &&
            selection_has_state(selection, job->state) && has_name(&squeue->names, job) &&
+           !strv_contains(&squeue->hidden, job->spec.partition) &&
            (!squeue->nodes.count || strv_contains(&squeue->nodes, job->grant.node));
 }
 

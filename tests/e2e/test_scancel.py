@@ -103,7 +103,7 @@ def test_a_job_must_pass_every_filter(cluster):
         ("-w node2", [run, a, b, c]),
         ("-n a -t pd -p main", [run, b, c]),
         (f"-n b {b} {c}", [run, c]),
-        ("-w node2,node1", [c]),
+        ("-w node[1-2]", [c]),
         ("--me", []),
     ]:
         assert cluster.run("scancel", *options.split()).stderr == ""
@@ -144,7 +144,7 @@ def test_only_the_owner_or_an_admin_may_cancel(cluster):
     (["-t", "foo"], "Invalid job state specified: foo"),
     (["-u", "no-such-user"], "Invalid user name: no-such-user"),
     (["--qos=high"], "--qos is not supported"),
-    (["-w", "n[1-2]"], "ranges and files in --nodelist are not supported"),
+    (["-w", "/hosts"], "a file in --nodelist is not supported"),
     ([1], "Unable to contact slurm controller"),
 ])
 def test_a_mistake_is_refused(stopped, argv, words):

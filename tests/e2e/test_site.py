@@ -113,6 +113,15 @@ def test_what_the_files_and_the_hardware_disagree_on(stopped):
     assert f" GPUUUID={uuid(1)} GPULeftOut=" in text
 
 
+def test_a_gpu_that_only_a_file_speaks_of(stopped):
+    (stopped.work / "slurm.conf").write_text("NodeName=node1 Gres=gpu:1\n")
+    (stopped.work / "gres.conf").write_text(f"Name=gpu File={stopped.work}/card\n")
+    (stopped.work / "card").touch()
+    stopped.up("--conf", stopped.work / "slurm.conf")
+    text = stopped.out("scontrol", "show", "node")
+    assert "\n   Gres=gpu:1\n" in text and f" GPUFile={stopped.work}/card GPUUnverified=" in text
+
+
 def test_a_partitions_fields(site):
     assert site.out("scontrol", "show", "partition", "wide").split("\n   ")[:-1] == [
         "PartitionName=wide",
@@ -127,6 +136,47 @@ def test_a_partitions_fields(site):
         "JobDefaults=DefCpuPerGPU=2,DefMemPerGPU=30",
         "DefMemPerCPU=10 MaxMemPerNode=500"]
     assert site.out("sinfo", "-hpwide", "-o%s %r %h %g %L %B %p") == "2-4 yes FORCE:2 root 5:00 3 3"
+
+
+def test_a_job_shows_what_it_asked_for(site):
+    job = site.submit("-C", "a&b", "--tmp=2G", "-s", "-G2", "--wrap", gate("go"),
+                      env={"SBATCH_CPUS_PER_GPU": "2", "SBATCH_MEM_PER_GPU": "100"})
+    site.await_state(job, "RUNNING")
+    assert record(site, "job", job).items() >= {
+        "Features": "a&b", "MinTmpDiskNode": "2G", "OverSubscribe": "YES", "NumCPUs": "4",
+        "CpusPerTres": "gres/gpu:2", "MemPerTres": "gres/gpu:100", "Mem": "200"}.items()
+    assert site.out("squeue", "-hO", "Feature: ,MinTmpDisk: ,OverSubscribe: ,cpus-per-tres: ,"
+                    "mem-per-tres:") == "a&b 2G YES gres/gpu:2 gres/gpu:100"
+
+
+def test_a_flag_replaces_its_rival_from_a_variable(site):
+    job = site.submit("-H", "-c3", "--mem=50", "--wrap", "true",
+                      env={"SBATCH_CPUS_PER_GPU": "2", "SBATCH_MEM_PER_GPU": "100"})
+    assert site.show(job, "%C %m") == "3 50M"
+
+
+def test_srun_is_not_misled_by_what_its_job_exports(site):
+    script = "echo $SLURM_CPUS_PER_GPU $SLURM_MEM_PER_GPU; srun -c1 --gres=none --mem=10 echo step"
+    assert site.batch("-G1", "--cpus-per-gpu=2", "--mem-per-gpu=100", "--wrap", script) == (
+        "2 100\nstep\n")
+    assert site.out("srun", "-Ca", "-G1", "--cpus-per-gpu=3", "printenv",
+                    "SLURM_CPUS_ON_NODE") == "3"
+
+
+def test_requests_that_are_refused(site):
+    for options, status, message in [
+        ("-G1 --mem=1 --mem-per-gpu=1", 1, "--mem, --mem-per-cpu, and --mem-per-gpu are mutually"),
+        ("-G1 -c1 --cpus-per-gpu=1", 1, "--cpus-per-gpu is mutually exclusive with --cpus-per-t"),
+        ("--mem-per-gpu=1", 1, "Requested mem_per_tres=gres/gpu:1 but did not request any GPU."),
+        ("--cpus-per-gpu=1 --gres=nic", 1, "Requested cpus_per_tres=gres/gpu:1 but did not"),
+        ("--cpus-per-gpu=0", 1, 'Invalid numeric value "0" for --cpus-per-gpu.'),
+        ("--mem-per-gpu=x", 255, "Invalid --mem-per-gpu specification"),
+        ("--tmp=x", 255, "Invalid --tmp specification"),
+        ("--tmp=3G", 1, "Requested node configuration is not available"),
+        ("-C far", 1, "Requested node configuration is not available"),
+        ("-C nosuch", 1, "Invalid feature specification"),
+    ]:
+        assert message in site.run("sbatch", *options.split(), "--wrap=true", status=status).stderr
 
 
 @needs_root

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "cli/options.h"
-#include "cli/output/setters.h"
+#include "cli/setters.h"
 
 #define USUAL_FIELDS "JobID,JobName,Partition,Account,AllocCPUS,State,ExitCode"
 #define BRIEF_FIELDS "JobID,State,ExitCode"

@@ -8,19 +8,13 @@
 
 #include "base/str.h"
 #include "cli/options.h"
+#include "cli/setters.h"
+#include "model/hostlist.h"
 
-#define FLAG_SETTER(name, member)                                       \
-    static int name(void *target, const char *value, struct error *err) \
-    {                                                                   \
-        (void)value, (void)err;                                         \
-        ((struct cancel_request *)target)->member = true;               \
-        return 0;                                                       \
-    }
-
-FLAG_SETTER(set_batch, how.batch)
-FLAG_SETTER(set_full, how.full)
-FLAG_SETTER(set_quiet, quiet)
-FLAG_SETTER(set_verbose, verbose)
+SETTER(cancel_request, batch, request->how.batch = true)
+SETTER(cancel_request, full, request->how.full = true)
+FLAG_SETTER(cancel_request, quiet)
+FLAG_SETTER(cancel_request, verbose)
 
 // clang-format off
 #define SIGNAL(name) {#name, SIG##name}
@@ -128,12 +122,13 @@ static int set_nodelist(void *target, const char *value, struct error *err)
 {
     struct cancel_request *request = target;
 
-    if (strpbrk(value, "[/"))
+    if (strchr(value, '/'))
         return error_set(err, ENOTSUP,
-                         "ranges and files in --nodelist are not supported by this version of "
-                         "Berth\nList the nodes' names, with commas between them.");
+                         "a file in --nodelist is not supported by this version of Berth\n"
+                         "List the nodes' names, with commas between them.");
     strv_done(&request->nodes);
-    strv_split(&request->nodes, value, ", ");
+    if (hostlist_expand(&request->nodes, value, err) < 0)
+        return error_set(err, ERANGE, "%s", err->text);
     if (!request->nodes.count)
         return error_set(err, ERANGE, "--nodelist is empty\nName at least one node.");
     request->filtered = true;

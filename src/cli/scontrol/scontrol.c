@@ -4,9 +4,9 @@
 #include "base/version.h"
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "cli/output/setters.h"
 #include "cli/say.h"
 #include "cli/scontrol/words.h"
+#include "cli/setters.h"
 #include "os/host.h"
 
 FLAG_SETTER(scontrol, all)

@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "cli/options.h"
-#include "cli/output/setters.h"
+#include "cli/setters.h"
 #include "cli/sinfo/states.h"
 #include "model/hostlist.h"
 

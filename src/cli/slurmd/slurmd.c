@@ -3,9 +3,9 @@
 
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "cli/output/setters.h"
 #include "cli/probe.h"
 #include "cli/say.h"
+#include "cli/setters.h"
 #include "cli/slurm_files.h"
 #include "cli/slurmd/print.h"
 #include "conf/conf.h"

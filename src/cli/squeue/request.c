@@ -5,7 +5,7 @@
 
 #include "base/str.h"
 #include "cli/options.h"
-#include "cli/output/setters.h"
+#include "cli/setters.h"
 
 TEXT_SETTER(squeue_request, users)
 TEXT_SETTER(squeue_request, states)

@@ -7,6 +7,8 @@
 
 #include "base/str.h"
 #include "cli/say.h"
+#include "cli/setters.h"
+#include "model/gres.h"
 #include "model/units.h"
 #include "os/file.h"
 #include "os/host.h"
@@ -17,18 +19,10 @@ enum {
     CONFLICT = EEXIST,
 };
 
-/* Defines an option_fn in which `options` is the target. */
-#define SETTER(name, statement)                                         \
-    static int name(void *target, const char *value, struct error *err) \
-    {                                                                   \
-        struct job_options *options = target;                           \
-        (void)value, (void)err;                                         \
-        statement;                                                      \
-    }
-#define FLAG_SETTER(name, member, state) SETTER(name, options->member = (state); return 0)
-#define TEXT_SETTER(name, member) SETTER(name, str_set(&options->member, value); return 0)
+#define SPEC_TEXT_SETTER(name, member) \
+    SETTER(job_options, name, str_set(&request->spec.member, value))
 #define COUNT_SETTER(name, member, option) \
-    SETTER(name, return parse_count(option, value, &options->member, err))
+    CHECKED_SETTER(job_options, name, parse_count(option, value, &request->member, err))
 
 static int parse_count(const char *option, const char *value, int64_t *count, struct error *err)
 {
@@ -39,35 +33,95 @@ static int parse_count(const char *option, const char *value, int64_t *count, st
     return 0;
 }
 
-FLAG_SETTER(set_exact, exact, true)
-FLAG_SETTER(set_hold, hold, true)
-FLAG_SETTER(set_ignore_pbs, ignore_pbs, true)
-FLAG_SETTER(set_label, label, true)
-FLAG_SETTER(set_no_requeue, spec.no_requeue, true)
-FLAG_SETTER(set_overlap, overlap, true)
-FLAG_SETTER(set_parsable, parsable, true)
-FLAG_SETTER(set_quiet, quiet, true)
-FLAG_SETTER(set_quit_on_interrupt, quit_on_interrupt, true)
-SETTER(set_requeue, options->spec.no_requeue = false; options->spec.requeue = true; return 0)
-FLAG_SETTER(set_unbuffered, unbuffered, true)
-FLAG_SETTER(set_wait, wait, true)
+FLAG_SETTER(job_options, exact)
+FLAG_SETTER(job_options, hold)
+FLAG_SETTER(job_options, ignore_pbs)
+FLAG_SETTER(job_options, label)
+FLAG_SETTER(job_options, overlap)
+FLAG_SETTER(job_options, parsable)
+FLAG_SETTER(job_options, quiet)
+FLAG_SETTER(job_options, quit_on_interrupt)
+FLAG_SETTER(job_options, unbuffered)
+FLAG_SETTER(job_options, wait)
+TEXT_SETTER(job_options, wrap)
 
-TEXT_SETTER(set_chdir, spec.work_dir)
-TEXT_SETTER(set_comment, spec.comment)
-TEXT_SETTER(set_error, spec.stderr_pattern)
-TEXT_SETTER(set_gpus, spec.demand.gpus)
-TEXT_SETTER(set_gpus_per_node, spec.demand.gpus_per_node)
-TEXT_SETTER(set_input, spec.stdin_pattern)
-TEXT_SETTER(set_job_name, spec.name)
-TEXT_SETTER(set_output, spec.stdout_pattern)
-TEXT_SETTER(set_partition, spec.partition)
-TEXT_SETTER(set_wrap, wrap)
+SETTER(job_options, no_requeue, request->spec.no_requeue = true)
+SETTER(job_options, oversubscribe, request->spec.demand.oversubscribe = true)
+SETTER(job_options, requeue, (request->spec.no_requeue = false, request->spec.requeue = true))
 
-COUNT_SETTER(inherit_ntasks, inherited_ntasks, "--ntasks")
-COUNT_SETTER(set_cpus_per_task, spec.demand.cpus_per_task, "--cpus-per-task")
-COUNT_SETTER(set_job_id, job_id, "--jobid")
-COUNT_SETTER(set_ntasks, spec.demand.ntasks, "--ntasks")
-COUNT_SETTER(set_ntasks_per_node, spec.demand.ntasks_per_node, "--ntasks-per-node")
+SPEC_TEXT_SETTER(chdir, work_dir)
+SPEC_TEXT_SETTER(comment, comment)
+SPEC_TEXT_SETTER(error, stderr_pattern)
+SPEC_TEXT_SETTER(gpus, demand.gpus)
+SPEC_TEXT_SETTER(gpus_per_node, demand.gpus_per_node)
+SPEC_TEXT_SETTER(input, stdin_pattern)
+SPEC_TEXT_SETTER(job_name, name)
+SPEC_TEXT_SETTER(output, stdout_pattern)
+SPEC_TEXT_SETTER(partition, partition)
+
+/* An empty one takes back a directive's or a variable's. */
+SETTER(job_options, constraint, str_set(&request->spec.demand.constraint, *value ? value : NULL))
+
+COUNT_SETTER(inherited_ntasks, inherited_ntasks, "--ntasks")
+COUNT_SETTER(job_id, job_id, "--jobid")
+COUNT_SETTER(ntasks, spec.demand.ntasks, "--ntasks")
+COUNT_SETTER(ntasks_per_node, spec.demand.ntasks_per_node, "--ntasks-per-node")
+
+static void note_rival(struct rivals *rivals, const char *option)
+{
+    if (!rivals->first)
+        rivals->first = option;
+    else if (!str_equal(rivals->first, option))
+        rivals->other = option;
+}
+
+/* Replaces whatever was asked for CPUs. */
+static int choose_cpus(struct job_options *options, int64_t *slot, const char *option,
+                       const char *value, struct error *err)
+{
+    options->spec.demand.cpus_per_task = options->spec.demand.cpus_per_gpu = 0;
+    note_rival(&options->cpu_options, option);
+    return parse_count(option, value, slot, err);
+}
+
+static int parse_size(const char *option, const char *value, int64_t *mib, struct error *err)
+{
+    if (!units_parse_mib(value, mib))
+        return error_set(err, ERANGE,
+                         "Invalid %s specification\n'%s' should be a whole number of megabytes, or "
+                         "one with K, M, G or T after it, as in 16G.",
+                         option, value);
+    return 0;
+}
+
+/* Replaces whatever was asked for memory. A size of 0 is all of the node's, in any option. */
+static int choose_memory(struct job_options *options, int64_t *slot, const char *option,
+                         const char *value, struct error *err)
+{
+    struct demand *demand = &options->spec.demand;
+    int64_t mib;
+
+    if (parse_size(option, value, &mib, err) < 0)
+        return -1;
+    note_rival(&options->memory_options, option);
+    demand->mem_mib = demand->mem_per_cpu_mib = demand->mem_per_gpu_mib = 0;
+    if (mib)
+        *slot = mib;
+    else
+        demand->mem_mib = MEM_ALL;
+    return 0;
+}
+
+#define RIVAL_SETTER(name, choose, member, option) \
+    CHECKED_SETTER(job_options, name,              \
+                   choose(request, &request->spec.demand.member, option, value, err))
+
+RIVAL_SETTER(cpus_per_gpu, choose_cpus, cpus_per_gpu, "--cpus-per-gpu")
+RIVAL_SETTER(cpus_per_task, choose_cpus, cpus_per_task, "--cpus-per-task")
+RIVAL_SETTER(mem, choose_memory, mem_mib, "--mem")
+RIVAL_SETTER(mem_per_cpu, choose_memory, mem_per_cpu_mib, "--mem-per-cpu")
+RIVAL_SETTER(mem_per_gpu, choose_memory, mem_per_gpu_mib, "--mem-per-gpu")
+CHECKED_SETTER(job_options, tmp, parse_size("--tmp", value, &request->spec.demand.tmp_mib, err))
 
 static int set_gres(void *target, const char *value, struct error *err)
 {
@@ -80,43 +134,6 @@ static int set_gres(void *target, const char *value, struct error *err)
     }
     str_set(&options->spec.demand.gres, value);
     return 0;
-}
-
-/* Replaces whatever was asked for memory. A size of 0 is all of the node's, in either option. */
-static int set_memory(struct demand *demand, int64_t *slot, const char *option, const char *value,
-                      struct error *err)
-{
-    int64_t mib;
-
-    if (!units_parse_mib(value, &mib))
-        return error_set(err, ERANGE,
-                         "Invalid %s specification\n'%s' should be a whole number of megabytes, or "
-                         "one with K, M, G or T after it, as in 16G.",
-                         option, value);
-    demand->mem_mib = demand->mem_per_cpu_mib = 0;
-    if (mib)
-        *slot = mib;
-    else
-        demand->mem_mib = MEM_ALL;
-    return 0;
-}
-
-static int set_mem(void *target, const char *value, struct error *err)
-{
-    struct job_options *options = target;
-    struct demand *demand = &options->spec.demand;
-
-    options->gave_mem = true;
-    return set_memory(demand, &demand->mem_mib, "--mem", value, err);
-}
-
-static int set_mem_per_cpu(void *target, const char *value, struct error *err)
-{
-    struct job_options *options = target;
-    struct demand *demand = &options->spec.demand;
-
-    options->gave_mem_per_cpu = true;
-    return set_memory(demand, &demand->mem_per_cpu_mib, "--mem-per-cpu", value, err);
 }
 
 static int set_nodes(void *target, const char *value, struct error *err)
@@ -182,12 +199,17 @@ const struct option_row job_option_rows[] = {
     {"gpus-per-node", 0, "COUNT|TYPE:COUNT", set_gpus_per_node, "ask for GPUs on each node", "SBATCH_GPUS_PER_NODE"},
     {"nodes", 'N', "MIN[-MAX]", set_nodes, "ask for this many nodes"},
     {"ntasks", 'n', "COUNT", set_ntasks, "ask for this many tasks"},
-    {"ntasks", 0, "COUNT", inherit_ntasks, NULL, "SLURM_NTASKS", FOR_SRUN}, /* only the variable */
+    {"ntasks", 0, "COUNT", set_inherited_ntasks, NULL, "SLURM_NTASKS", FOR_SRUN}, /* only the variable */
     {"ntasks-per-node", 0, "COUNT", set_ntasks_per_node, "ask for this many tasks on each node"},
     {"tasks-per-node", 0, "COUNT", set_ntasks_per_node},
     {"cpus-per-task", 'c', "COUNT", set_cpus_per_task, "ask for this many CPUs for each task", "SRUN_CPUS_PER_TASK"},
+    {"cpus-per-gpu", 0, "COUNT", set_cpus_per_gpu, "ask for this many CPUs for each GPU", "SBATCH_CPUS_PER_GPU"},
     {"mem", 0, "SIZE", set_mem, "ask for memory, as in 16G; 0 is all of it", "SBATCH_MEM_PER_NODE"},
     {"mem-per-cpu", 0, "SIZE", set_mem_per_cpu, "ask for memory for each CPU", "SBATCH_MEM_PER_CPU"},
+    {"mem-per-gpu", 0, "SIZE", set_mem_per_gpu, "ask for memory for each GPU", "SBATCH_MEM_PER_GPU"},
+    {"constraint", 'C', "FEATURES", set_constraint, "ask for a node with these features: a&b, a|b", "SBATCH_CONSTRAINT SLURM_CONSTRAINT"},
+    {"tmp", 0, "SIZE", set_tmp, "ask for a node with this much temporary disk"},
+    {"oversubscribe", 's', NULL, set_oversubscribe, "share CPUs, if the partition allows it"},
 
     {"chdir", 'D', "DIR", set_chdir, "run in this directory", "SLURM_REMOTE_CWD SLURM_WORKING_DIR"},
     {"input", 'i', "FILE", set_input, "read standard input from this file", "SBATCH_INPUT SLURM_STDINMODE"},
@@ -220,7 +242,6 @@ const struct option_row job_option_rows[] = {
     {"cluster", 0, "VALUE"},
     {"cluster-constraint", 0, "VALUE"},
     {"clusters", 'M', "VALUE", .variables = "SBATCH_CLUSTERS SLURM_CLUSTERS"},
-    {"constraint", 'C', "VALUE", .variables = "SBATCH_CONSTRAINT SLURM_CONSTRAINT"},
     {"container", 0, "VALUE", .variables = "SBATCH_CONTAINER SRUN_CONTAINER"},
     {"container-id", 0, "VALUE", .variables = "SBATCH_CONTAINER_ID SRUN_CONTAINER_ID"},
     {"context", 0, "VALUE"},
@@ -228,7 +249,6 @@ const struct option_row job_option_rows[] = {
     {"core-spec", 'S', "VALUE", .variables = "SBATCH_CORE_SPEC SLURM_CORE_SPEC"},
     {"cores-per-socket", 0, "VALUE"},
     {"cpu-freq", 0, "VALUE", .variables = "SLURM_CPU_FREQ_REQ"},
-    {"cpus-per-gpu", 0, "VALUE", .variables = "SBATCH_CPUS_PER_GPU SLURM_CPUS_PER_GPU"},
     {"deadline", 0, "VALUE"},
     {"delay-boot", 0, "VALUE", .variables = "SBATCH_DELAY_BOOT SLURM_DELAY_BOOT"},
     {"dependency", 'd', "VALUE", .variables = "SLURM_DEPENDENCY"},
@@ -250,7 +270,6 @@ const struct option_row job_option_rows[] = {
     {"mail-user", 0, "VALUE"},
     {"mcs-label", 0, "VALUE"},
     {"mem-bind", 0, "VALUE", .variables = "SBATCH_MEM_BIND SLURM_MEM_BIND"},
-    {"mem-per-gpu", 0, "VALUE", .variables = "SBATCH_MEM_PER_GPU"},
     {"mincpus", 0, "VALUE"},
     {"network", 0, "VALUE", .variables = "SBATCH_NETWORK SLURM_NETWORK"},
     {"nice", 0, "[VALUE]"},
@@ -263,7 +282,6 @@ const struct option_row job_option_rows[] = {
     {"ntasks-per-tres", 0, "VALUE"},
     {"oom-kill-step", 0, "[VALUE]", .variables = "SLURM_OOM_KILL_STEP"},
     {"overcommit", 'O', NULL, .variables = "SBATCH_OVERCOMMIT SLURM_OVERCOMMIT"},
-    {"oversubscribe", 's', NULL},
     {"power", 0, "VALUE", .variables = "SBATCH_POWER SLURM_POWER"},
     {"prefer", 0, "VALUE"},
     {"priority", 0, "VALUE"},
@@ -283,7 +301,6 @@ const struct option_row job_option_rows[] = {
     {"thread-spec", 0, "VALUE", .variables = "SBATCH_THREAD_SPEC SLURM_THREAD_SPEC"},
     {"threads-per-core", 0, "VALUE", .variables = "SBATCH_THREADS_PER_CORE SLURM_THREADS_PER_CORE"},
     {"time-min", 0, "VALUE"},
-    {"tmp", 0, "VALUE"},
     {"tres-bind", 0, "VALUE", .variables = "SBATCH_TRES_BIND SLURM_TRES_BIND"},
     {"tres-per-task", 0, "VALUE", .variables = "SBATCH_TRES_PER_TASK"},
     {"uid", 0, "VALUE"},
@@ -335,12 +352,36 @@ const struct option_row job_option_rows[] = {
 
 int job_options_next_source(struct job_options *options, struct error *err)
 {
-    if (options->gave_mem && options->gave_mem_per_cpu)
+    struct rivals memory = TAKE(options->memory_options), cpus = TAKE(options->cpu_options);
+
+    if (memory.other)
         return error_set(err, CONFLICT,
                          "--mem, --mem-per-cpu, and --mem-per-gpu are mutually exclusive.\n"
-                         "Both --mem and --mem-per-cpu were given; keep one of them.");
-    options->gave_mem = options->gave_mem_per_cpu = false;
+                         "Both %s and %s were given; keep one of them.",
+                         memory.first, memory.other);
+    if (cpus.other)
+        return error_set(err, CONFLICT,
+                         "--cpus-per-gpu is mutually exclusive with --cpus-per-task\n"
+                         "Keep one of them.");
     return 0;
+}
+
+/* A step has its job's GPUs without asking, and a malformed request is the controller's to refuse.
+ */
+static int check_per_gpu(const struct job_options *options, struct error *err)
+{
+    const struct demand *demand = &options->spec.demand;
+    int64_t amount = demand->cpus_per_gpu ?: demand->mem_per_gpu_mib;
+    const char *what = demand->cpus_per_gpu ? "cpus" : "mem";
+    AUTO(gpu_asks) gpus = {0};
+
+    if (!amount || options->job_id || gpu_asks_parse(&gpus, demand, NULL) < 0 || gpus.count)
+        return 0;
+    return error_set(err, CONFLICT,
+                     "Requested %s_per_tres=gres/gpu:%" PRId64
+                     " but did not request any GPU.\n" INVALID_GRES
+                     "Add --gpus, or leave out --%s-per-gpu.",
+                     what, amount, what);
 }
 
 /* Makes the number of nodes agree with the number of tasks. */
@@ -363,7 +404,7 @@ int job_options_finish(struct job_options *options, struct error *err)
 {
     struct job_spec *spec = &options->spec;
 
-    if (job_options_next_source(options, err) < 0)
+    if (job_options_next_source(options, err) < 0 || check_per_gpu(options, err) < 0)
         return -1;
     if (!spec->demand.ntasks && !spec->demand.ntasks_per_node)
         spec->demand.ntasks = options->inherited_ntasks;

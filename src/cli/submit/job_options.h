@@ -14,6 +14,12 @@ enum {
 #define SBATCH_VARIABLES "SBATCH_ SLURM_CLUSTERS SLURM_HINT"
 #define SRUN_VARIABLES "SLURM_ SRUN_ SLURMD_DEBUG"
 
+/* Of some options that exclude each other, those in the source that is being read. */
+struct rivals {
+    const char *first;
+    const char *other;
+};
+
 /* The table's target. A zeroed one holds the defaults. */
 struct job_options {
     struct job_spec spec;
@@ -33,8 +39,8 @@ struct job_options {
     bool quit_on_interrupt;
     /* Private to the table */
     int64_t inherited_ntasks;
-    bool gave_mem; /* these two: in the source that is being read */
-    bool gave_mem_per_cpu;
+    struct rivals memory_options;
+    struct rivals cpu_options;
 };
 
 extern const struct option_row job_option_rows[];

@@ -111,6 +111,7 @@ def test_what_the_files_and_the_hardware_disagree_on(stopped):
     assert re.search(r"\n   GPUIndex=1 .* GPUProblem=type mismatch", text)
     text = show("gpu:1")
     assert f" GPUUUID={uuid(1)} GPULeftOut=" in text
+    assert f"\n   Note={conf}:1: RealMemory=99999999 is more" in show("gpu:2 RealMemory=99999999")
 
 
 def test_a_gpu_that_only_a_file_speaks_of(stopped):

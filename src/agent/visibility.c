@@ -65,17 +65,18 @@ static bool is_rocm_uuid(const char *uuid)
 static void add_name(struct buf *list, const struct gpu *gpu, const struct gpu_refs *granted,
                      const struct gpu_refs *all, int variable, bool fenced)
 {
+    bool behind_fence = fenced && visibility_can_fence(gpu->major);
+    /* ROCm's own order need not be the bus's. */
+    bool by_uuid =
+        gpu->mig_profile || (!behind_fence && gpu->vendor == GPU_AMD && is_rocm_uuid(gpu->uuid));
+
     buf_separate(list, ",");
-    if (gpu->mig_profile)
+    if (by_uuid)
         buf_add_str(list, gpu->uuid);
-    else if (fenced && visibility_can_fence(gpu->major))
-        buf_printf(list, "%" PRId64, ordinal(gpu, granted, variable));
-    else if (gpu->vendor == GPU_AMD && is_rocm_uuid(gpu->uuid))
-        buf_add_str(list, gpu->uuid); /* ROCm's own order need not be the bus's */
-    else if (gpu->unverified && gpu->major == NVIDIA_MAJOR)
+    else if (!behind_fence && gpu->unverified && gpu->major == NVIDIA_MAJOR)
         buf_printf(list, "%" PRId64, gpu->minor); /* the best guess, with no word from the driver */
     else
-        buf_printf(list, "%" PRId64, ordinal(gpu, all, variable));
+        buf_printf(list, "%" PRId64, ordinal(gpu, behind_fence ? granted : all, variable));
 }
 
 /* Whether only the variable keeps a step that has no GPU from the node's. */

@@ -191,8 +191,10 @@ static bool parse_other(const char *item, struct gres_spec *ask)
 
     strv_split(&parts, item, ":");
     ask->count = 1;
-    if (parts.count > 1 && units_parse_count(parts.items[parts.count - 1], &ask->count))
-        free(TAKE(parts.items[--parts.count]));
+    if (parts.count > 1 && units_parse_count(parts.items[parts.count - 1], &ask->count)) {
+        parts.count--;
+        free(TAKE(parts.items[parts.count]));
+    }
     if (parts.count < 1 || parts.count > 2)
         return false;
     ask->name = TAKE(parts.items[0]);

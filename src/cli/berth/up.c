@@ -223,8 +223,10 @@ static int stay_with_daemons(struct up *up)
             return !clean;
 
         int signal = sigwaitinfo(&signals, NULL);
-        if (signal > 0 && signal != SIGCHLD)
+        if (signal == SIGINT || signal == SIGTERM)
             stop_own_daemons(up);
+        if (signal == SIGHUP && up->controller > 0)
+            kill(up->controller, SIGHUP);
     }
 }
 

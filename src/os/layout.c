@@ -141,12 +141,38 @@ static int make_root(const char *path, mode_t mode, struct error *err)
     return 0;
 }
 
+static bool exists(const char *dir, const char *name)
+{
+    AUTO_FREE char *path = str_format("%s/%s", dir, name);
+
+    return access(path, F_OK) == 0;
+}
+
+/* The folders have common names, and their modes are about to be set. */
+static int check_unused(const struct layout *layout, struct error *err)
+{
+    const char *const dirs[] = {layout->agent_dir, layout->state_dir, layout->spool_dir,
+                                layout->log_dir, layout->device_dir};
+
+    if (exists(layout->state_dir, "berth.db") || exists(layout->log_dir, "controller.log"))
+        return 0;
+    for (size_t i = 0; i < COUNT_OF(dirs); i++) {
+        AUTO(strv) names = {0};
+
+        if (file_list_dir(dirs[i], &names, NULL) == 0 && names.count)
+            return error_set(
+                err, EEXIST,
+                "%s holds files that are not Berth's\nGive --dir a directory of its own.", dirs[i]);
+    }
+    return 0;
+}
+
 int layout_create(const struct layout *layout, struct error *err)
 {
     /* Jobs of a cluster that root started run as other users, who must reach their scripts. */
     mode_t shared = geteuid() == 0 ? 0755 : 0700;
 
-    if (make_root(layout->run_dir, shared, err) < 0 ||
+    if (check_unused(layout, err) < 0 || make_root(layout->run_dir, shared, err) < 0 ||
         make_root(layout->data_dir, shared, err) < 0 || claim(layout->agent_dir, 0700, err) < 0 ||
         claim(layout->state_dir, 0700, err) < 0 || claim(layout->log_dir, 0700, err) < 0 ||
         claim(layout->spool_dir, shared & 0711, err) < 0 ||

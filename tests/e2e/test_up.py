@@ -6,7 +6,6 @@ import signal
 import pytest
 
 from harness import ROOT, gate, is_alive, needs_root, needs_two_cpus, until
-from nvidia import write_scene
 
 ORDINARY_USER = "nobody" if os.geteuid() == 0 else None
 
@@ -20,7 +19,6 @@ def test_up_says_what_it_found_and_its_advice_works(stopped):
 
 
 def test_a_machine_with_no_gpu_runs_jobs(stopped):
-    stopped.env.update(write_scene(stopped.work / "scene", "driver 550.54"))
     assert "GPUs: none" in stopped.up().stdout
     assert stopped.out("srun", "echo", "ran") == "ran"
     assert "`berth gpus` says why" in stopped.run("srun", "--gpus=1", "true", status=1).stderr
@@ -52,6 +50,8 @@ def test_in_the_foreground(stopped, stop):
     up = stopped.start("berth", "up", "--dir", stopped.dir)
     until(lambda: "Ctrl-C stops" in up.stdout.readline())
     assert stopped.out("srun", "echo", "ran") == "ran"
+    up.send_signal(signal.SIGHUP)
+    until(lambda: "read again" in (stopped.dir / "log/controller.log").read_text())
     daemons = stopped.pid("controller"), stopped.pid("agent")
     up.send_signal(signal.SIGINT) if stop == "interrupt" else stopped.down()
     assert up.wait(60) == 0 and not any(map(is_alive, daemons))
@@ -146,3 +146,18 @@ def test_the_demo_without_root_says_that_there_is_no_fence(stopped):
     output = stopped.out(demo, env={"BERTH_BIN": stopped.bin}, user=ORDINARY_USER)
     check_demo(output)
     assert "There is no fence" in output
+
+
+def test_several_at_once_start_one_cluster(stopped):
+    ups = [stopped.start("berth", "up", "--detach", "--dir", stopped.dir) for _ in range(4)]
+    said = [up.communicate(timeout=60)[0].split(" in ")[0] for up in ups]
+    assert sorted(said) == 3 * ["Berth is already running"] + ["Berth is running"]
+    assert stopped.out("srun", "echo", "ran") == "ran"
+
+
+def test_a_directory_with_other_uses_is_left_alone(stopped):
+    (stopped.work / "log").mkdir(0o755)
+    (stopped.work / "log/mine").touch()
+    error = stopped.run("berth", "up", "--detach", "--dir", stopped.work, status=1).stderr
+    assert "log holds files that are not Berth's" in error
+    assert [path.name for path in stopped.work.iterdir()] == ["log"]

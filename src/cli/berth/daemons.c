@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/str.h"
@@ -58,7 +59,12 @@ pid_t daemons_start(const struct layout *layout, const char *name, const struct 
     AUTO_CLOSE int report_fd = ends[0];
     pid_t pid = spawn(&(struct spawn){command->items, NULL, log_fd, ends[1]}, err);
     close(ends[1]);
-    return pid < 0 || await_report(report_fd, name, log, err) < 0 ? -1 : pid;
+    if (pid < 0 || await_report(report_fd, name, log, err) == 0)
+        return pid;
+    kill(pid, SIGTERM);
+    if (err->code != ETIMEDOUT)
+        waitpid(pid, NULL, 0); /* so that the next `berth up` does not take it for running */
+    return -1;
 }
 
 int daemons_stop(const struct layout *layout, const char *name, struct error *err)

@@ -1,8 +1,9 @@
 /* `berth up`: starts whichever of the daemons is not running. */
 #include <errno.h>
-#include <inttypes.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,11 +13,13 @@
 #include "cli/berth/place.h"
 #include "cli/berth/scope.h"
 #include "cli/berth/subcommands.h"
+#include "cli/berth/up_options.h"
 #include "cli/berth/welcome.h"
 #include "cli/client.h"
 #include "cli/say.h"
 #include "os/clock.h"
 #include "os/file.h"
+#include "os/host.h"
 #include "os/spawn.h"
 
 enum {
@@ -25,9 +28,8 @@ enum {
 
 struct up {
     struct place place;
-    char *conf;
-    char *node;
-    int64_t simulated_gpus;
+    struct up_options given;
+    struct up_options in_force; /* those of the daemons, which stand until others are given */
     bool detach;
     char *own_dir;
     pid_t controller; /* these two: if this command started it */
@@ -37,8 +39,8 @@ struct up {
 static void up_done(struct up *up)
 {
     place_done(&up->place);
-    free(up->conf);
-    free(up->node);
+    up_options_done(&up->given);
+    up_options_done(&up->in_force);
     free(up->own_dir);
 }
 
@@ -46,8 +48,9 @@ static int set_conf(void *target, const char *value, struct error *err)
 {
     struct up *up = target;
 
-    str_move(&up->conf, file_absolute(value, err));
-    return up->conf ? 0 : -1;
+    str_move(&up->given.conf,
+             str_equal(value, "none") ? str_copy(value) : file_absolute(value, err));
+    return up->given.conf ? 0 : -1;
 }
 
 static int set_node(void *target, const char *value, struct error *err)
@@ -56,15 +59,16 @@ static int set_node(void *target, const char *value, struct error *err)
         return error_set(err, ERANGE,
                          "--node takes up to 64 letters, digits, '.', '_' and '-', not '%s'",
                          value);
-    str_set(&((struct up *)target)->node, value);
+    str_set(&((struct up *)target)->given.node, value);
     return 0;
 }
 
 static int set_simulated_gpus(void *target, const char *value, struct error *err)
 {
-    if (!str_to_int(value, 0, SIMULATED_GPUS_MAX, &((struct up *)target)->simulated_gpus))
+    if (!str_to_int(value, 0, SIMULATED_GPUS_MAX, &(int64_t){0}))
         return error_set(err, ERANGE, "--simulate-gpus takes a number from 0 to %d, not '%s'",
                          SIMULATED_GPUS_MAX, value);
+    str_set(&((struct up *)target)->given.simulate_gpus, value);
     return 0;
 }
 
@@ -77,7 +81,7 @@ static int set_detach(void *target, const char *value, struct error *err)
 
 static const struct option_row rows[] = {
     {"detach", 0, NULL, set_detach, "return once the node is ready, and leave it running"},
-    {"conf", 0, "FILE", set_conf, "read this slurm.conf, and the files beside it"},
+    {"conf", 0, "FILE", set_conf, "read this slurm.conf, and the files beside it; or `none`"},
     DIR_OPTION,
     {"node", 0, "NAME", set_node, "the node's name, instead of the host's"},
     {"simulate-gpus", 0, "N", set_simulated_gpus, "add N placeholder GPUs of type `simulated`"},
@@ -89,36 +93,50 @@ static const struct command_line command_line = {
     .usage = "berth up [OPTION]...",
     .summary =
         "Start this machine's controller and agent, or whichever is not running. As root the\n"
-        "cluster is for every user and GPUs are fenced; otherwise it is your own.",
+        "cluster is for every user and GPUs are fenced; otherwise it is your own.\n"
+        "--conf, --node and --simulate-gpus are remembered until they are given again.",
     .examples = "  sudo berth up --detach\n"
                 "  berth up --dir /var/tmp/try-berth --simulate-gpus 2\n",
     .rows = rows,
     .is_berth = true,
 };
 
-static void controller_command(const struct up *up, struct strv *command)
+/* Giving `blank` is the same as never having given the option. */
+static const char *settle_option(const char *name, const char *given, char **in_force,
+                                 const char *blank)
+{
+    if (given)
+        str_set(in_force, str_equal(given, blank) ? NULL : given);
+    else if (*in_force)
+        say("starting with --%s %s, as before", name, *in_force);
+    return *in_force;
+}
+
+static void controller_command(struct up *up, struct strv *command)
 {
     strv_addf(command, "%s/berth-controller", up->own_dir);
     if (up->place.dir)
         strv_addf(command, "--dir=%s", up->place.layout.run_dir);
-    if (up->conf)
-        strv_addf(command, "--conf=%s", up->conf);
+    if (settle_option("conf", up->given.conf, &up->in_force.conf, "none"))
+        strv_addf(command, "--conf=%s", up->in_force.conf);
 }
 
-static void agent_command(const struct up *up, struct strv *command)
+static void agent_command(struct up *up, struct strv *command)
 {
+    AUTO_FREE char *host = host_short_name();
+
     scope_add_launcher(command);
     strv_addf(command, "%s/berth-agent", up->own_dir);
     if (up->place.dir)
         strv_addf(command, "--dir=%s", up->place.layout.run_dir);
-    if (up->node)
-        strv_addf(command, "--node=%s", up->node);
-    strv_addf(command, "--simulate-gpus=%" PRId64, up->simulated_gpus);
+    if (settle_option("node", up->given.node, &up->in_force.node, host))
+        strv_addf(command, "--node=%s", up->in_force.node);
+    if (settle_option("simulate-gpus", up->given.simulate_gpus, &up->in_force.simulate_gpus, "0"))
+        strv_addf(command, "--simulate-gpus=%s", up->in_force.simulate_gpus);
 }
 
-static int ensure(const struct up *up, const char *name,
-                  void (*make_command)(const struct up *, struct strv *), pid_t *started,
-                  struct error *err)
+static int ensure(struct up *up, const char *name, void (*make_command)(struct up *, struct strv *),
+                  pid_t *started, struct error *err)
 {
     pid_t running = daemons_find(&up->place.layout, name, err);
     AUTO(strv) command = {0};
@@ -169,6 +187,26 @@ static int bring_up(struct up *up, struct cluster_status *cluster, struct error 
             return error_set(err, ETIMEDOUT, "the node is not ready after %d s; see the logs in %s",
                              REGISTER_TIMEOUT_MS / 1000, up->place.layout.log_dir);
     }
+}
+
+/* Two at once could each start one daemon, fail on the other, and stop theirs. */
+static int bring_up_alone(struct up *up, struct cluster_status *cluster, struct error *err)
+{
+    const struct layout *layout = &up->place.layout;
+    AUTO_CLOSE int lock_fd = open(layout->agent_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    if (lock_fd < 0 || flock(lock_fd, LOCK_EX) < 0)
+        return error_sys(err, "cannot lock %s", layout->agent_dir);
+    if (up_options_load(layout, &up->in_force, err) < 0 || bring_up(up, cluster, err) < 0)
+        return -1;
+    return up->controller || up->agent ? up_options_save(layout, &up->in_force, err) : 0;
+}
+
+static void say_if_unapplied(const char *name, const char *given, const char *in_force,
+                             pid_t started)
+{
+    if (!started && given && !str_equal(given, in_force))
+        say("--%s takes effect only after `berth down`: its daemon was running already", name);
 }
 
 static void say_warnings(const struct up *up)
@@ -241,14 +279,15 @@ int berth_up_main(int argc, char **argv)
     umask(022);
     scope_prepare();
     if (!(up.own_dir = spawn_own_dir(&err)) || layout_create(&up.place.layout, &err) < 0 ||
-        bring_up(&up, &cluster, &err) < 0) {
+        bring_up_alone(&up, &cluster, &err) < 0) {
         stop_own_daemons(&up);
         return say_error("%s", err.text);
     }
-    if (!up.agent && (up.node || up.simulated_gpus))
-        say("the agent was running already, and keeps its options until `berth down`");
-    if (!up.controller && up.conf && !str_equal(up.conf, cluster.config_path))
-        say("the controller was running already, and keeps its --conf until `berth down`");
+    say_if_unapplied("conf", up.given.conf, up.in_force.conf ?: "none", up.controller);
+    say_if_unapplied("node", up.given.node, up.in_force.node ?: own_node(&cluster)->node.name,
+                     up.agent);
+    say_if_unapplied("simulate-gpus", up.given.simulate_gpus, up.in_force.simulate_gpus ?: "0",
+                     up.agent);
     if (up.controller)
         say_warnings(&up);
 

@@ -36,6 +36,7 @@ static void say_hello(struct agent *agent)
 {
     struct hello hello = {agent->node, steps_report(agent->steps)};
 
+    agent->hellos_sent++;
     agent_send(agent, MSG_HELLO, &hello);
     vec_free(&hello.steps);
 }
@@ -55,7 +56,7 @@ static void on_connected(void *owner)
 {
     struct agent *agent = owner;
 
-    agent->registered = false;
+    agent->hellos_sent = agent->hellos_answered = 0;
     agent_send(agent, MSG_JOIN, &(struct join){PROTOCOL_VERSION, agent->name});
 }
 
@@ -77,7 +78,7 @@ static void on_message(void *owner, const char *bytes, size_t length)
     }
     switch (message.type) {
     case MSG_OK:
-        agent->registered = true;
+        agent->hellos_answered = MIN(agent->hellos_answered + 1, agent->hellos_sent);
         daemon_report(&agent->channel_fd, NULL);
         break;
     case MSG_ERROR:
@@ -93,8 +94,8 @@ static void on_message(void *owner, const char *bytes, size_t length)
         health_check_run(&agent->health_check, &agent->setup, agent->layout.conf);
         break;
     case MSG_LAUNCH:
-        /* One from before the hello is not in it, so the controller has decided about it afresh. */
-        if (agent->registered)
+        /* One that crossed a hello is not in it, so the controller will decide about it afresh. */
+        if (agent->hellos_sent && agent->hellos_answered == agent->hellos_sent)
             steps_launch(agent->steps, message.body);
         break;
     case MSG_SIGNAL_STEP:

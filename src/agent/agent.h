@@ -30,7 +30,8 @@ struct agent {
 
     struct uplink *uplink;
     int uplink_dir_fd;
-    bool registered; /* the controller has answered this connection's hello */
+    int64_t hellos_sent; /* these two: on this connection */
+    int64_t hellos_answered;
 };
 
 /* `name` may be set beforehand. */

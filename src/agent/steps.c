@@ -7,7 +7,6 @@
 #include "agent/planning.h"
 #include "base/log.h"
 #include "base/str.h"
-#include "os/clock.h"
 #include "os/file.h"
 #include "os/socket.h"
 #include "os/spawn.h"
@@ -193,8 +192,7 @@ void steps_launch(struct steps *steps, struct launch *launch)
 
     AUTO_FREE char *name = step_key_format(&step->report.key);
     log_error("cannot start step %s: %s", name, err.text);
-    step->report.end =
-        (struct step_end){STATE_FAILED, clock_wall_ms(), {.code = 1}, TAKE(err.text)};
+    step->report.end = spool_node_failure(&err);
     agent_send(steps->agent, MSG_STEP_ENDED, &step->report);
 }
 

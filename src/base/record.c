@@ -60,6 +60,41 @@ void record_copy(const struct schema *schema, void *to, const void *from)
         copy_field(field, field_in(field, to), field_in(field, from));
 }
 
+static size_t size_beyond(const struct field *field, const void *value)
+{
+    const struct vec *vec = value;
+    size_t size = 0;
+
+    switch (field->type) {
+    case FIELD_STRING:
+        return strlen(*(char *const *)value ?: "");
+    case FIELD_STRV:
+        vec_each (text, (const struct strv *)value)
+            size += sizeof *text + strlen(*text);
+        return size;
+    case FIELD_INTS:
+    case FIELD_BITMAP:
+        return vec->count * sizeof(int64_t);
+    case FIELD_RECORD:
+        return record_size(field->schema, value) - field->schema->size;
+    case FIELD_LIST:
+        for (size_t i = 0; i < vec->count; i++)
+            size += record_size(field->schema, vec->items + i * field->schema->size);
+        return size;
+    default:
+        return 0;
+    }
+}
+
+size_t record_size(const struct schema *schema, const void *record)
+{
+    size_t size = schema->size;
+
+    schema_each (field, schema)
+        size += size_beyond(field, field_in(field, record));
+    return size;
+}
+
 static void free_field(const struct field *field, void *value)
 {
     struct vec *vec = value;

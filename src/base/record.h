@@ -84,5 +84,7 @@ int field_enum_value(const struct field *field, const char *name);
 
 /* A deep copy. What `to` held is overwritten, not freed. */
 void record_copy(const struct schema *schema, void *to, const void *from);
+/* Roughly how many bytes it holds. Its JSON can be up to six times as long. */
+size_t record_size(const struct schema *schema, const void *record);
 /* Frees what the record holds, and zeroes it. */
 void record_done(const struct schema *schema, void *record);

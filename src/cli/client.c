@@ -137,7 +137,7 @@ int client_list(struct client *client, enum message_type type, const struct job_
 {
     struct job_query next = *query;
 
-    do {
+    for (bool more = true; more;) {
         AUTO(job_page) page = {0};
 
         if (client_call(client, type, &next, MSG_JOB_PAGE, &page, err) < 0)
@@ -146,7 +146,8 @@ int client_list(struct client *client, enum message_type type, const struct job_
             *vec_push(&all->jobs) = TAKE(*job);
         vec_each (step, &page.steps)
             *vec_push(&all->steps) = TAKE(*step);
-        next.after_id = page.next_after;
-    } while (next.after_id);
+        more = page.has_more;
+        next.from = page.next;
+    }
     return 0;
 }

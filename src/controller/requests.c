@@ -30,7 +30,7 @@ static int on_submit(const struct call *call, void *body, struct error *err)
 
     if (core_submit(call->core, call->caller, body, call->now_ms, &id, err) < 0)
         return -1;
-    controller_settle(call->controller); /* so that the answer says whether it has started */
+    core_schedule(call->core, call->now_ms); /* so that the answer says whether it has started */
     return answer(call, message_copy(MSG_JOB, core_job(call->core, id, NULL)));
 }
 

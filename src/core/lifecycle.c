@@ -206,7 +206,12 @@ void job_step_ended(struct core *core, struct live_job *live, struct step *step,
     bool lead = step_is_lead(&live->job, step);
     /* The lead step may yet end by itself, before its supervisor sees that time is up. */
     bool timed_out = end->state == STATE_TIMEOUT && !step->spec.time_limit_min;
+    AUTO_FREE char *why =
+        end->drains ? str_format("Cannot start job %" PRId64 ": %s", key.job_id, end->failure ?: "")
+                    : NULL;
 
+    if (why)
+        verdict_close(core, live->node, NODE_DRAIN, why, 0, now_ms);
     step_finish(core, live, step, end);
     if (step_is_hook(&key))
         hook_ended(core, live, key.id, end, now_ms);

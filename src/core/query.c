@@ -3,7 +3,6 @@
 #include "core/state.h"
 
 enum {
-    PAGE_ROWS = 500,
     PAGE_JOBS_EXAMINED = 50000,
 };
 
@@ -39,18 +38,24 @@ const struct step *core_step(const struct core *core, int64_t job_id, int64_t st
     return job ? step_find(job, step_id) : NULL;
 }
 
-static void add_to_page(struct job_page *page, const struct live_job *job, bool with_steps)
+static bool add_to_page(struct job_page *page, const struct live_job *live,
+                        const struct job_query *query)
 {
-    *vec_push(&page->jobs) = job_copy(&job->job);
-    vec_each (step, &job->steps)
-        if (with_steps && step->start_ms && !step_is_hook(&step->key))
-            *vec_push(&page->steps) = step_copy(step);
+    AUTO(job) job = job_copy(&live->job);
+    struct step_list steps = {0};
+    int64_t given = page_steps_given(&query->from, job.id), to_skip = given;
+
+    vec_each (step, &live->steps)
+        if (query->with_steps && step->start_ms && !step_is_hook(&step->key) && to_skip-- <= 0 &&
+            steps.count < PAGE_STEPS_OF_A_JOB)
+            *vec_push(&steps) = step_copy(step);
+    return page_add(page, &job, &steps, given);
 }
 
 struct job_page core_list_jobs(const struct core *core, const struct job_query *query)
 {
     struct job_page page = {0};
-    int64_t id = query->after_id;
+    int64_t id = query->from.after_id;
 
     for (int examined = 0; job_filter_next_id(&query->filter, &id); examined++) {
         size_t index = core_job_index(core, id);
@@ -59,11 +64,11 @@ struct job_page core_list_jobs(const struct core *core, const struct job_query *
             break;
 
         const struct live_job *job = core->jobs.items[index];
-        if (job_filter_matches(&query->filter, &job->job))
-            add_to_page(&page, job, query->with_steps);
         id = job->job.id;
-        if (page.jobs.count + page.steps.count >= PAGE_ROWS || examined >= PAGE_JOBS_EXAMINED) {
-            page.next_after = id;
+        if (job_filter_matches(&query->filter, &job->job) && !add_to_page(&page, job, query))
+            break;
+        if (examined >= PAGE_JOBS_EXAMINED) {
+            page_end(&page, id);
             break;
         }
     }

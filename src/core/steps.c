@@ -12,7 +12,7 @@
 
 enum {
     LIVE_STEPS_MAX = 10000,
-    STEP_TEXT_MAX_BYTES = 1024,
+    STEP_SPEC_MAX_BYTES = 1536,
 };
 
 /* What a job's steps choose from. It comes from the grant alone, whatever the node says now. */
@@ -210,9 +210,11 @@ static int check_request(const struct live_job *live, struct caller caller,
         return error_set(err, EALREADY,
                          "Job/step already completing or completed\n"
                          "to run in a new job, unset SLURM_JOB_ID and leave out --jobid");
-    if (!spec->name || !spec->srun || strlen(spec->name) + strlen(spec->srun) > STEP_TEXT_MAX_BYTES)
-        return error_set(err, EINVAL, "a step needs an srun, and a name of under %d bytes",
-                         STEP_TEXT_MAX_BYTES);
+    if (!spec->name || !spec->srun || record_size(&step_spec_schema, spec) > STEP_SPEC_MAX_BYTES)
+        return error_set(
+            err, EINVAL,
+            "a step needs an srun and a name, and its options must be under %d bytes together",
+            STEP_SPEC_MAX_BYTES);
     if (spec->time_limit_min < 0 || spec->time_limit_min > TIME_LIMIT_MAX_MIN)
         return error_set(err, EINVAL,
                          "Requested time limit is invalid (missing or exceeds some limit)");

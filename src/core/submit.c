@@ -41,6 +41,10 @@ static int check_spec(const struct core *core, const struct submission *submissi
         return error_set(err, EINVAL, "a job needs a name, a directory, and a script or an srun");
     if (script && strlen(script) > SCRIPT_MAX_BYTES)
         return error_set(err, E2BIG, "the script is larger than %d MiB", SCRIPT_MAX_BYTES >> 20);
+    if (record_size(&payload_schema, &submission->payload) > PAYLOAD_MAX_BYTES)
+        return error_set(err, E2BIG,
+                         "the script, its arguments and the environment are over %d MiB together",
+                         PAYLOAD_MAX_BYTES >> 20);
     if (spec->time_limit_min < TIME_LIMIT_NONE || spec->time_limit_min > TIME_LIMIT_MAX_MIN)
         return error_set(err, EINVAL,
                          "Requested time limit is invalid (missing or exceeds some limit)");

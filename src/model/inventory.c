@@ -32,6 +32,6 @@ int inventory_machine_cpu(const struct inventory *inventory, const struct machin
     int64_t threads = inventory->cpus_per_core, real_threads = machine->cpus / machine->cores;
 
     if (threads < real_threads && inventory->cpus / threads <= machine->cores)
-        return (int)(cpu / threads * real_threads + cpu % threads);
+        return (int)((cpu / threads * real_threads + cpu % threads) % machine->cpus);
     return (int)(cpu % machine->cpus);
 }

@@ -55,11 +55,6 @@ SCHEMA(job_filter,
     FIELD(job_filter, states),
     FIELD(job_filter, since_ms),
     FIELD(job_filter, until_ms));
-
-SCHEMA(job_page,
-    LIST_FIELD(job_page, jobs, job),
-    LIST_FIELD(job_page, steps, step),
-    FIELD(job_page, next_after));
 // clang-format on
 
 static int compare_ids(const void *a, const void *b)

@@ -5,6 +5,7 @@
 
 enum {
     SCRIPT_MAX_BYTES = 4 << 20,
+    PAYLOAD_MAX_BYTES = 8 << 20, /* with the script; its launch has to fit in one message */
     TIME_LIMIT_MAX_MIN = INT32_MAX,
     TIME_LIMIT_NONE = -1, /* in a submission: unlimited by request, where 0 takes the default */
 };
@@ -78,14 +79,6 @@ struct job_filter {
     int64_t until_ms; /* those submitted by then */
 };
 RECORD(job_filter);
-
-/* One page of a query's result, in order of id. */
-struct job_page {
-    struct job_list jobs;
-    struct step_list steps; /* those jobs' steps that have started, if they were asked for */
-    int64_t next_after;     /* ask again for ids above this one; 0 on the last page */
-};
-RECORD(job_page);
 
 /* Readies a filter that came from a client for the two functions below. */
 void job_filter_prepare(struct job_filter *filter);

@@ -29,7 +29,7 @@ SCHEMA(hold_request,
 SCHEMA(job_query,
     RECORD_FIELD(job_query, filter, job_filter),
     FIELD(job_query, with_steps),
-    FIELD(job_query, after_id));
+    RECORD_FIELD(job_query, from, page_mark));
 
 SCHEMA(node_update,
     FIELD(node_update, nodes),

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/config.h"
-#include "model/job.h"
+#include "model/page.h"
 
 struct submission {
     struct job_spec spec;
@@ -38,7 +38,7 @@ RECORD(hold_request);
 struct job_query {
     struct job_filter filter;
     bool with_steps;
-    int64_t after_id;
+    struct page_mark from;
 };
 RECORD(job_query);
 

@@ -19,6 +19,7 @@ SCHEMA(step_end,
     FIELD(step_end, at_ms),
     RECORD_FIELD(step_end, exit, exit_status),
     FIELD(step_end, failure),
+    FIELD(step_end, drains),
     FIELD(step_end, user_cpu_ms),
     FIELD(step_end, system_cpu_ms),
     FIELD(step_end, max_rss_kib));

@@ -34,6 +34,7 @@ struct step_end {
     int64_t at_ms;
     struct exit_status exit; /* the worst of its tasks' */
     char *failure;           /* what kept it from starting or was lost, or NULL */
+    bool drains;             /* the failure is the node's, and the next job would meet it too */
     int64_t user_cpu_ms;
     int64_t system_cpu_ms;
     int64_t max_rss_kib;

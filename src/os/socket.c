@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/time.h>
@@ -129,14 +128,13 @@ int socket_send_stdio(int fd, const int stdio[3], struct error *err)
     return 0;
 }
 
-int socket_receive_stdio(int fd, int stdio[3], int timeout_ms, struct error *err)
+int socket_receive_stdio(int fd, int stdio[3], struct error *err)
 {
     struct parcel parcel;
     int received[sizeof parcel.control / sizeof(int)];
     size_t count = 0;
 
     parcel_init(&parcel);
-    poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, timeout_ms);
     if (recvmsg(fd, &parcel.header, MSG_CMSG_CLOEXEC | MSG_DONTWAIT) < 0)
         return error_sys(err, "cannot receive a task's descriptors");
 

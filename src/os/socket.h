@@ -21,9 +21,9 @@ int socket_peer(int fd, struct ucred *peer, struct error *err);
 /* The supplementary groups that it had when it connected. */
 struct ints socket_peer_groups(int fd);
 
-/* Passes a task's standard input, output and error. */
+/* Passes a task's standard input, output and error. Receiving never waits. */
 int socket_send_stdio(int fd, const int stdio[3], struct error *err);
-int socket_receive_stdio(int fd, int stdio[3], int timeout_ms, struct error *err);
+int socket_receive_stdio(int fd, int stdio[3], struct error *err);
 
 /*
  * A name for `path` that fits in a socket address. It holds while `*dir_fd`, which the caller

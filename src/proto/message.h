@@ -48,8 +48,8 @@ enum {
     X(MACHINE,        machine) \
     X(GPU_SURVEY,     gpu_survey) \
     /* Supervisor to srun, and srun's answer to the first */ \
-    X(STEP_READY,     step_ready)     /* RUN, and then the descriptors of each task */ \
-    X(RUN,            run_request) \
+    X(STEP_READY,     step_ready)     /* RUN */ \
+    X(RUN,            run_request)    /* OK, after which srun passes each task's descriptors */ \
     X(TASK_ENDED,     task_report) \
     X(NOTICE,         notice) \
     X(STEP_DONE,      step_end)

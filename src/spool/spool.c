@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/str.h"
+#include "os/clock.h"
 #include "os/file.h"
 #include "os/host.h"
 #include "proto/codec.h"
@@ -145,6 +146,13 @@ bool spool_has_started(const char *dir)
     AUTO_FREE char *path = str_format("%s/started", dir);
 
     return access(path, F_OK) == 0 || errno != ENOENT;
+}
+
+struct step_end spool_node_failure(struct error *err)
+{
+    /* A GPU that has gone is withdrawn by itself, and needs no drain. */
+    return (struct step_end){
+        STATE_NODE_FAIL, clock_wall_ms(), {.code = 1}, TAKE(err->text), err->code != ENODEV};
 }
 
 int spool_write_end(const char *dir, const struct step_end *end, struct error *err)

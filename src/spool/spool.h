@@ -54,5 +54,8 @@ int spool_read_plan(const char *dir, struct plan *plan, struct error *err);
 int spool_mark_started(const char *dir, struct error *err);
 bool spool_has_started(const char *dir);
 
+/* For a step that could not start through no fault of its job's. Takes the error's text. */
+struct step_end spool_node_failure(struct error *err);
+
 int spool_write_end(const char *dir, const struct step_end *end, struct error *err);
 int spool_read_end(const char *dir, struct step_end *end, struct error *err);

@@ -2,7 +2,6 @@
 #include "store/rows.h"
 
 enum {
-    PAGE_ROWS = 500,
     PAGE_JOBS_EXAMINED = 20000,
 };
 
@@ -23,6 +22,15 @@ static int skip_old_jobs(struct store *store, const struct job_filter *filter, i
     return query_check(&query, err);
 }
 
+static int read_steps(struct query *query, int64_t id, int64_t given, struct step_list *steps,
+                      struct error *err)
+{
+    query_again(query, id);
+    query_int(query, PAGE_STEPS_OF_A_JOB);
+    query_int(query, given);
+    return row_read_all(query, &step_schema, steps, err);
+}
+
 static int read_page(struct store *store, const struct job_query *wanted, struct job_page *page,
                      struct error *err)
 {
@@ -30,13 +38,14 @@ static int read_page(struct store *store, const struct job_query *wanted, struct
     AUTO(query)
     steps = row_select(store, &step_schema,
                        "step WHERE key_job_id = ? AND key_id >= -1" /* no Prolog or Epilog */
-                       " AND start_ms > 0 ORDER BY key_attempt, key_id");
-    int64_t id = wanted->after_id;
+                       " AND start_ms > 0 ORDER BY key_attempt, key_id LIMIT ? OFFSET ?");
+    int64_t id = wanted->from.after_id;
+    int result = skip_old_jobs(store, &wanted->filter, &id, err);
 
-    if (skip_old_jobs(store, &wanted->filter, &id, err) < 0)
-        return -1;
-    for (int examined = 0; job_filter_next_id(&wanted->filter, &id); examined++) {
+    for (int examined = 0; !result && !page->has_more && job_filter_next_id(&wanted->filter, &id);
+         examined++) {
         AUTO(job) job = {0};
+        struct step_list its_steps = {0};
 
         query_again(&jobs, id);
         if (!query_next(&jobs))
@@ -44,17 +53,15 @@ static int read_page(struct store *store, const struct job_query *wanted, struct
         row_read(&jobs, &job_schema, &job);
         id = job.id;
         if (job_filter_matches(&wanted->filter, &job)) {
-            *vec_push(&page->jobs) = TAKE(job);
-            query_again(&steps, id);
-            if (wanted->with_steps && row_read_all(&steps, &step_schema, &page->steps, err) < 0)
-                return -1;
-        }
-        if (page->jobs.count + page->steps.count >= PAGE_ROWS || examined >= PAGE_JOBS_EXAMINED) {
-            page->next_after = id;
-            break;
+            int64_t given = page_steps_given(&wanted->from, id);
+
+            result = wanted->with_steps ? read_steps(&steps, id, given, &its_steps, err) : 0;
+            page_add(page, &job, &its_steps, given);
+        } else if (examined >= PAGE_JOBS_EXAMINED) {
+            page_end(page, id);
         }
     }
-    return query_check(&jobs, err);
+    return result ?: query_check(&jobs, err);
 }
 
 int store_history(struct store *store, const struct job_query *query, struct job_page *page,

@@ -51,7 +51,7 @@ static const char *const migrations[] = {
     "  grant_node TEXT, grant_cpus TEXT, grant_shares_cpus INTEGER, grant_mem_mib INTEGER,"
     "  grant_gpus TEXT, grant_gres TEXT,"
     "  start_ms INTEGER, end_state TEXT, end_at_ms INTEGER,"
-    "  end_exit_code INTEGER, end_exit_signal INTEGER, end_failure TEXT,"
+    "  end_exit_code INTEGER, end_exit_signal INTEGER, end_failure TEXT, end_drains INTEGER,"
     "  end_user_cpu_ms INTEGER, end_system_cpu_ms INTEGER, end_max_rss_kib INTEGER,"
     "  PRIMARY KEY (key_job_id, key_attempt, key_id)) WITHOUT ROWID;"
 

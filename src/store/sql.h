@@ -36,7 +36,7 @@ void query_blob(struct query *query, const void *bytes, size_t length);
 /* Takes ownership of `bytes`. */
 void query_owned(struct query *query, char *bytes, size_t length, bool as_text);
 
-/* Starts over, with `number` as the only parameter. */
+/* Starts over, with `number` as the first parameter. */
 void query_again(struct query *query, int64_t number);
 
 /* Whether there is another row. After the last, query_check() tells the end from a failure. */

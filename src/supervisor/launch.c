@@ -10,11 +10,11 @@
 #include "os/clock.h"
 #include "os/file.h"
 #include "os/socket.h"
-#include "proto/frame.h"
 #include "supervisor/task.h"
+#include "supervisor/watch.h"
 
 enum {
-    SRUN_TIMEOUT_MS = 30 * 1000
+    CONNECT_TIMEOUT_MS = 1000
 };
 
 static int write_script(const struct supervisor *supervisor, const char *path, const char *script,
@@ -46,6 +46,23 @@ static int learn_from_plan(struct supervisor *supervisor, struct error *err)
     return write_script(supervisor, path, payload.script, err);
 }
 
+static int receive_command(struct supervisor *supervisor, struct error *err)
+{
+    AUTO(message) message = {0};
+    struct run_request *run = &supervisor->run;
+
+    while (!link_receive(&supervisor->srun, &message))
+        if (supervisor->srun.fd < 0 || !watch_for_srun(supervisor))
+            return error_set(err, ECONNRESET, "it went away");
+    if (message.type == MSG_RUN)
+        *run = TAKE(*(struct run_request *)message.body);
+    if (!run->payload.args.count || !run->work_dir)
+        return error_set(err, EPROTO, "it gave no command");
+    link_send(&supervisor->srun, MSG_OK,
+              NULL); /* or reading that could have swallowed descriptors */
+    return 0;
+}
+
 static int learn_from_srun(struct supervisor *supervisor, struct error *err)
 {
     const struct launch *launch = &supervisor->plan.launch;
@@ -57,18 +74,14 @@ static int learn_from_srun(struct supervisor *supervisor, struct error *err)
     if (*address != '@')
         return error_set(err, EINVAL, "its address is not an abstract one");
 
-    AUTO_CLOSE int fd = socket_connect(address, SRUN_TIMEOUT_MS, err);
+    AUTO_CLOSE int fd = socket_connect(address, CONNECT_TIMEOUT_MS, err);
     if (fd < 0 || socket_peer(fd, &peer, err) < 0)
         return -1;
     if (peer.uid != launch->job.uid)
         return error_set(err, EPERM, "another user is listening in its place");
-    if (frame_send(fd, MSG_STEP_READY, &ready, err) < 0 ||
-        frame_expect(fd, MSG_RUN, &supervisor->run, SRUN_TIMEOUT_MS, err) < 0)
-        return -1;
-    if (!supervisor->run.payload.args.count || !supervisor->run.work_dir)
-        return error_set(err, EPROTO, "it gave no command");
     supervisor->srun.fd = fd_take(&fd);
-    return 0;
+    link_send(&supervisor->srun, MSG_STEP_READY, &ready);
+    return receive_command(supervisor, err);
 }
 
 int launch_learn_command(struct supervisor *supervisor, struct error *err)
@@ -82,8 +95,9 @@ static int launch_task(struct supervisor *supervisor, int64_t rank, struct error
 {
     int stdio[3] = {-1, -1, -1};
 
-    if (supervisor->srun.fd >= 0 &&
-        socket_receive_stdio(supervisor->srun.fd, stdio, SRUN_TIMEOUT_MS, err) < 0)
+    if (supervisor->srun.fd >= 0 && !watch_for_srun(supervisor))
+        return error_set(err, ECANCELED, "it was ended");
+    if (supervisor->srun.fd >= 0 && socket_receive_stdio(supervisor->srun.fd, stdio, err) < 0)
         return -1;
 
     pid_t pid = fork();

@@ -22,8 +22,7 @@ static void supervise(struct supervisor *supervisor)
     if (unmarked.code == EEXIST)
         supervisor_recover(supervisor);
     else if (unmarked.text || unread.text)
-        supervisor->end = (struct step_end){STATE_FAILED, .exit.code = 1,
-                                            .failure = TAKE(unmarked.text) ?: TAKE(unread.text)};
+        supervisor->end = spool_node_failure(unmarked.text ? &unmarked : &unread);
     else
         supervisor_run(supervisor);
     supervisor->end.at_ms = clock_wall_ms();

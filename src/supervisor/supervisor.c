@@ -115,6 +115,8 @@ static void judge(struct supervisor *supervisor)
     struct step_end *end = &supervisor->end;
     int64_t oom_kills = cgroup_oom_kills(&supervisor->cgroup);
 
+    if (end->state)
+        return; /* it never started */
     if (oom_kills)
         report_oom(supervisor, oom_kills);
     if (supervisor->cause) {
@@ -127,24 +129,32 @@ static void judge(struct supervisor *supervisor)
     }
 }
 
-static void fail_to_start(struct supervisor *supervisor, struct error *err)
+static void fail_to_start(struct supervisor *supervisor, struct error *err, bool node_at_fault)
 {
     AUTO_FREE char *step = step_key_format(&supervisor->plan.launch.step.key);
 
-    log_warning("step %s did not start: %s", step, err->text);
     confine_empty(&supervisor->cgroup);
-    supervisor->end.exit.code = 1;
-    supervisor->end.failure = TAKE(err->text);
+    if (supervisor->cause)
+        return;
+    log_warning("step %s did not start: %s", step, err->text);
+    /* A job that is at its own memory limit cannot have another cgroup. */
+    if (node_at_fault && err->code != ENOMEM)
+        supervisor->end = spool_node_failure(err);
+    else
+        supervisor->end =
+            (struct step_end){STATE_FAILED, .exit.code = 1, .failure = TAKE(err->text)};
 }
 
 static void run_tasks(struct supervisor *supervisor)
 {
     AUTO(error) err = {0};
 
-    if (launch_learn_command(supervisor, &err) < 0 ||
-        confine_create(&supervisor->plan, &supervisor->cgroup, &err) < 0 ||
-        launch_tasks(supervisor, &err) < 0) {
-        fail_to_start(supervisor, &err);
+    if (launch_learn_command(supervisor, &err) < 0) {
+        fail_to_start(supervisor, &err, !supervisor->plan.launch.step.spec.srun);
+    } else if (confine_create(&supervisor->plan, &supervisor->cgroup, &err) < 0) {
+        fail_to_start(supervisor, &err, true);
+    } else if (launch_tasks(supervisor, &err) < 0) {
+        fail_to_start(supervisor, &err, false);
     } else {
         watch_tasks(supervisor);
         launch_task_epilogs(supervisor);
@@ -161,8 +171,7 @@ void supervisor_run(struct supervisor *supervisor)
     AUTO(error) err = {0};
 
     if (prepare(supervisor, &err) < 0)
-        supervisor->end =
-            (struct step_end){STATE_FAILED, .exit.code = 1, .failure = TAKE(err.text)};
+        supervisor->end = spool_node_failure(&err);
     else if (step_is_hook(&supervisor->plan.launch.step.key))
         hook_run(supervisor);
     else

@@ -144,7 +144,8 @@ static void keep_deadlines(struct supervisor *supervisor)
     }
 }
 
-static void wait_for_events(struct supervisor *supervisor)
+/* Deals with all but srun. Returns whether that has sent something. */
+static bool wait_for_events(struct supervisor *supervisor)
 {
     struct pollfd watched[] = {
         {supervisor->listener_fd, POLLIN},
@@ -152,7 +153,6 @@ static void wait_for_events(struct supervisor *supervisor)
         link_pollfd(&supervisor->agent),
         link_pollfd(&supervisor->srun),
     };
-    bool had_srun = supervisor->srun.fd >= 0;
     int timeout_ms = clock_until(supervisor->cause ? supervisor->kill_ms : supervisor->limit_ms);
 
     poll(watched, COUNT_OF(watched), is_past(supervisor->kill_ms) ? KILL_AGAIN_MS : timeout_ms);
@@ -160,13 +160,17 @@ static void wait_for_events(struct supervisor *supervisor)
     keep_deadlines(supervisor);
     read_signals(supervisor);
     obey(supervisor, &supervisor->agent);
-    obey(supervisor, &supervisor->srun);
     link_flush(&supervisor->srun);
-    if (had_srun && supervisor->srun.fd < 0)
-        begin_ending(supervisor, STATE_CANCELLED, SIGKILL);
     if (watched[0].revents)
         accept_agent(supervisor);
-    keep_deadlines(supervisor);
+    return watched[3].revents & ~POLLOUT;
+}
+
+bool watch_for_srun(struct supervisor *supervisor)
+{
+    while (!supervisor->cause && !wait_for_events(supervisor))
+        continue;
+    return !supervisor->cause;
 }
 
 void watch_tasks(struct supervisor *supervisor)
@@ -177,6 +181,11 @@ void watch_tasks(struct supervisor *supervisor)
 
         if (!supervisor->tasks_left && !(in_grace && has_children))
             return;
-        wait_for_events(supervisor);
+        if (wait_for_events(supervisor)) {
+            obey(supervisor, &supervisor->srun);
+            if (supervisor->srun.fd < 0)
+                begin_ending(supervisor, STATE_CANCELLED, SIGKILL);
+        }
+        keep_deadlines(supervisor);
     }
 }

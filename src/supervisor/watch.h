@@ -8,3 +8,9 @@
  * to end, its other processes have too or have had their time.
  */
 void watch_tasks(struct supervisor *supervisor);
+
+/*
+ * Before the tasks have all started: waits until srun has sent something, however long it is
+ * stopped for. Returns false if the step has to end instead.
+ */
+bool watch_for_srun(struct supervisor *supervisor);

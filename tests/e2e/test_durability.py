@@ -1,6 +1,7 @@
 """What was acknowledged is never lost, and a running job outlives every daemon."""
 import json
 import os
+import shutil
 import signal
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -220,3 +221,47 @@ def test_nothing_is_acknowledged_or_launched_before_it_is_committed(cluster):
         assert sbatch.poll() is None and not (cluster.work / "ran").exists()
     assert sbatch.communicate(timeout=60)[0] == "Submitted batch job 1\n"
     cluster.await_file("ran")
+
+
+def test_a_plain_up_after_a_crash_starts_the_same_cluster(stopped):
+    conf = stopped.write_conf("PartitionName=short Nodes=ALL Default=YES MaxTime=10")
+    stopped.up("--conf", conf, "--simulate-gpus", 2)
+    stopped.crash(*DAEMONS)
+    plain = "berth", "up", "--detach", "--dir", stopped.dir
+    assert f"starting with --conf {conf}, as before" in stopped.run(*plain).stderr
+    assert stopped.out("sinfo", "-ho", "%P %l %N %G") == "short* 10:00 node1 gpu:simulated:2"
+    stopped.down()
+    stopped.run(*plain, "--conf=none", "--simulate-gpus=0")
+    assert stopped.out("sinfo", "-ho", "%P %l %N %G") == "main* infinite node1 (null)"
+
+
+def test_a_node_that_cannot_start_jobs_is_drained_and_fails_none(stopped):
+    own_bin = shutil.copytree(stopped.bin, stopped.work / "bin", symlinks=True)
+    stopped.env["PATH"] = f"{own_bin}:{stopped.env['PATH']}"
+    stopped.up()
+    (own_bin / "berth-supervisor").rename(own_bin / "away")
+    jobs = [stopped.submit("--wrap", "true") for _ in range(5)]
+    until(lambda: "cannot start" in stopped.out("sinfo", "-ho", "%E"))
+    (own_bin / "away").rename(own_bin / "berth-supervisor")
+    until(lambda: not stopped.out("squeue", "-h", "-t", "running,completing"))
+    stopped.run("scontrol", "update", "NodeName=node1", "State=RESUME")
+    for job in jobs:
+        stopped.await_state(job, "COMPLETED")
+
+
+def test_a_launch_that_crosses_a_hello_is_not_started_once_it_is_cancelled(cluster):
+    agent = cluster.pid("agent")
+    cluster.submit("--wrap", f"echo >up; {gate('go')}")
+    cluster.await_file("up")
+    os.kill(agent, signal.SIGSTOP)
+    try:
+        os.kill(cluster.pid("controller"), signal.SIGHUP)
+        until(lambda: "read again" in (cluster.dir / "log/controller.log").read_text())
+        srun = cluster.start("srun", "--jobid=1", "true")
+        until(lambda: "1.0" in cluster.out("squeue", "-hs", "-o", "%i"))
+        cluster.run("scancel", "1.0")
+    finally:
+        os.kill(agent, signal.SIGCONT)
+    assert "cancelled before it started" in srun.communicate(timeout=60)[1]
+    cluster.run("srun", "--jobid=1", "true")
+    assert "step 1.0" not in (cluster.dir / "log/agent.log").read_text()

@@ -191,3 +191,23 @@ def test_a_request_that_can_never_run_is_refused_with_the_cause(cluster, command
     assert first == f"{name}: error: {prefix}: Requested node configuration is not available"
     assert second.startswith(f"{name}: error: the job asks for {cause}")
     assert cluster.out("squeue", "-h", "-t", "all") == ""
+
+
+@pytest.mark.parametrize("way", ["scancel", "term"])
+def test_an_srun_that_is_stuck_opening_its_output_can_be_ended(cluster, way):
+    os.mkfifo(cluster.work / "fifo")
+    srun = cluster.start("srun", "--gpus=2", "-o", "fifo", "true")
+    until((cluster.dir / "spool/1.0.0/started").exists)
+    cluster.run("scancel", 1) if way == "scancel" else srun.terminate()
+    cluster.batch("--gpus=2", "--wrap", "true")
+    srun.kill()
+
+
+def test_a_job_waits_for_an_srun_that_was_stopped_while_it_was_queued(cluster):
+    srun = cluster.start("srun", "--hold", "echo", "ran")
+    srun.stderr.readline()
+    srun.send_signal(signal.SIGSTOP)
+    cluster.run("scontrol", "release", 1)
+    until((cluster.dir / "spool/1.0.0/started").exists)
+    srun.send_signal(signal.SIGCONT)
+    assert srun.communicate(timeout=60)[0] == "ran\n"

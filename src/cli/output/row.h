@@ -3,8 +3,8 @@
 
 #include "cli/output/names.h"
 #include "cli/output/sizes.h"
-#include "model/job.h"
 #include "model/node.h"
+#include "model/page.h"
 
 /* What all the rows of one command share. */
 struct view {

@@ -1,5 +1,6 @@
 #include "cli/srun/session.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
@@ -49,8 +50,8 @@ static int begin(struct session *session, const struct run_request *run, struct 
     int fd = session->supervisor.fd;
 
     if (frame_expect(fd, MSG_STEP_READY, &session->ready, CLIENT_TIMEOUT_MS, err) < 0 ||
-        frame_send(fd, MSG_RUN, run, err) < 0)
-        return -1;
+        frame_send(fd, MSG_RUN, run, err) < 0 || frame_expect(fd, MSG_OK, NULL, -1, err) < 0)
+        return error_set(err, ECANCELED, "the step was ended before its tasks had started");
     session->streams = streams_new(session->options, &session->ready);
     for (int64_t task = 0; task < session->ready.step.ntasks; task++) {
         int stdio[3] = {-1, -1, -1};
@@ -227,7 +228,11 @@ int session_run(int supervisor_fd, int signal_fd, const struct job_options *opti
     AUTO(session) session = {options, {supervisor_fd}};
     AUTO(error) err = {0};
 
-    if (begin(&session, run, &err) < 0) {
+    /* Opening a file can block, and there is nothing to pass a signal on to yet. */
+    signals_let_end(true);
+    int begun = begin(&session, run, &err);
+    signals_let_end(false);
+    if (begun < 0) {
         hear_supervisor(&session); /* if it hung up, it has said why */
         return say_error("Application launch failed: %s", session.end.failure ?: err.text);
     }

@@ -21,6 +21,16 @@ int signals_open(void)
     return signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
 }
 
+void signals_let_end(bool let)
+{
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    sigprocmask(let ? SIG_UNBLOCK : SIG_BLOCK, &signals, NULL);
+}
+
 struct bitmap signals_read(int fd)
 {
     struct bitmap signals = {0};

@@ -5,6 +5,8 @@
 
 /* Blocks them, and also PIPE and TTIN, whose causes show as errors instead. */
 int signals_open(void);
+/* While true, INT and TERM end srun by their default action. */
+void signals_let_end(bool let);
 /* All that have come since the last call. */
 struct bitmap signals_read(int fd);
 /* Whether they include one that asks srun to give up: TERM, HUP or QUIT. */

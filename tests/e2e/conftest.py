@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, Cluster
+from host import Host
 
 
 def pytest_collection_modifyitems(items):
@@ -50,3 +51,9 @@ def cluster(stopped):
     """A running cluster: node1, with this machine's CPUs and two simulated GPUs."""
     stopped.up("--simulate-gpus", 2)
     return stopped
+
+
+@pytest.fixture
+def host(stopped):
+    """A cluster that has not been started, on a pretend machine."""
+    return Host(stopped)

@@ -102,6 +102,21 @@ class Cluster:
         return self.run(*self.up_prefix, "berth", "up", "--detach", "--dir", self.dir,
                         "--node", "node1", *self.up_options)
 
+    def write_conf(self, slurm, gres="", cgroup=""):
+        """Write Slurm's three files, and return the path of the first."""
+        folder = self.work.parent / "etc"
+        folder.mkdir(exist_ok=True)
+        for name, text in {"slurm": slurm, "gres": gres, "cgroup": cgroup}.items():
+            (folder / f"{name}.conf").write_text(f"{text}\n")
+        return folder / "slurm.conf"
+
+    def configure(self, *files, **more):
+        """Start from these files, or reload them if the cluster has been started."""
+        path = self.write_conf(*files, **more)
+        if "--conf" in self.up_options:
+            return self.run("scontrol", "reconfigure")
+        return self.up("--conf", path)
+
     def down(self):
         return self.run("berth", "down", "--dir", self.dir)
 

@@ -19,7 +19,8 @@ LOWER = ["libmodel.a", "libbase.a"]
 ALLOWED = set("""
     calloc free malloc realloc reallocarray
     bcmp memchr memcmp memcpy memmove mempcpy memset
-    strcasecmp strchr strchrnul strcmp strcspn strerror strlen strncasecmp strncmp strnlen strpbrk
+    strcasecmp strcasestr strchr
+    strchrnul strcmp strcspn strerror strlen strncasecmp strncmp strnlen strpbrk
     strrchr strverscmp strsep strspn strstr strtol strtoll strtoul
     strtoull tolower toupper
     asprintf snprintf vasprintf vsnprintf

@@ -9,8 +9,10 @@
 #include "base/str.h"
 
 enum {
-    MIG_CAPABILITIES = 4608
-}; /* the driver numbers 135 for each of 32 GPUs, and 3 more */
+    MIG_CAPABILITIES = 4608, /* the driver numbers 135 for each of 32 GPUs, and 3 more */
+    DRM_MAJOR = 226,
+    DRM_MINORS = 256,
+};
 
 static struct bitmap kernel_cpus(const struct agent *agent, const struct bitmap *cpus, bool all)
 {
@@ -72,8 +74,9 @@ static void rule_on_gpu(struct fence *fence, rule_fn *rule, const struct gpu *gp
 static void deny_gpus(struct fence *fence, const struct gpu_list *gpus)
 {
     vec_each (gpu, gpus) {
-        int64_t major =
-            gpu->mig_profile && gpu->more_files.count ? gpu->more_files.items[0].major : 0;
+        const struct device_file *own =
+            device_files_find(&gpu->more_files, gpu_slice_file(gpu) ?: "");
+        int64_t major = own ? own->major : 0;
 
         rule_on_gpu(fence, fence_deny, gpu);
         for (int minor = 0; visibility_can_fence(major) && minor < MIG_CAPABILITIES; minor++)
@@ -89,12 +92,41 @@ static bool holds_device(const struct grant *grant, const struct gres_item *item
     return false;
 }
 
-/* Every number that an NVIDIA GPU could have is denied, so one that turns up later is too. */
-static struct fence fence_around(const struct inventory *inventory, const struct grant *grant,
+/* An NVIDIA machine's /dev/dri is left open: it gives nothing without the GPU's own file. */
+static bool may_compute_through_drm(const struct agent *agent)
+{
+    const struct inventory *inventory = &agent->node.inventory;
+    bool drm =
+        agent->setup.autodetect == AUTODETECT_RSMI || agent->setup.autodetect == AUTODETECT_ONEAPI;
+    bool nvidia = false, unknown = false;
+
+    vec_each (gpu, &inventory->gpus) {
+        drm |= gpu->vendor == GPU_AMD || gpu->vendor == GPU_INTEL ||
+               str_after(gpu->file ?: "", "/dev/dri/");
+        nvidia |= gpu->vendor == GPU_NVIDIA;
+        unknown |= !gpu->file && gpu->problem;
+    }
+    return drm || (unknown && !nvidia);
+}
+
+/* A GPU that is only counted could be behind any file. */
+static bool has_counted_gpu(const struct gpu_refs *gpus)
+{
+    vec_each (gpu, gpus)
+        if (!(*gpu)->file && (*gpu)->vendor != GPU_SIMULATED)
+            return true;
+    return false;
+}
+
+/* Every number that a GPU of its kind could have is denied, so one that turns up later is too. */
+static struct fence fence_around(const struct agent *agent, const struct grant *grant,
                                  const struct gpu_refs *gpus)
 {
+    const struct inventory *inventory = &agent->node.inventory;
     struct fence fence = {0};
 
+    for (int minor = may_compute_through_drm(agent) ? 0 : DRM_MINORS; minor < DRM_MINORS; minor++)
+        fence_deny(&fence, DRM_MAJOR, minor);
     for (int minor = 0; minor < NVIDIA_GPU_MINORS; minor++)
         fence_deny(&fence, NVIDIA_MAJOR, minor);
     deny_gpus(&fence, &inventory->gpus);
@@ -141,10 +173,10 @@ int planning_make(const struct agent *agent, struct launch *launch, const struct
     if (!is_hook)
         plan_confinement(agent, &plan, job_cgroup);
 
-    bool fenced = !plan.settings.cgroup.no_fence &&
+    bool fenced = !plan.settings.cgroup.no_fence && !has_counted_gpu(&gpus) &&
                   (plan.job_cgroup.unified_fence || plan.job_cgroup.devices);
     if (fenced)
-        plan.fence = fence_around(inventory, grant, &gpus);
+        plan.fence = fence_around(agent, grant, &gpus);
     plan.gpu_variables = visibility_variables(inventory, &gpus, fenced);
     plan.job_gpus = grant_gpu_indexes(&plan.launch.job.grant, &inventory->gpus);
     plan.step_gpus = grant_gpu_indexes(grant, &inventory->gpus);

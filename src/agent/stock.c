@@ -26,13 +26,14 @@ struct stock {
 };
 
 /* A GPU that only a file speaks of has no health to watch, but for that file. */
-static void mark_lost_files(const struct gpu_list *before, struct gpu_list *gpus)
+static void mark_lost_files(const struct gpu_list *before, const struct device_files *files,
+                            struct gpu_list *gpus)
 {
     vec_each (gpu, gpus)
         vec_each (old, before)
-            if (gpu->unverified && gpu->problem && old->unverified && gpu->file &&
-                str_equal(old->file, gpu->file))
-                gpu->failed = old->failed || !old->problem;
+            if (gpu->unverified && gpu->problem && !device_files_find(files, gpu->file ?: "") &&
+                old->unverified && gpu->file && str_equal(old->file, gpu->file))
+                gpu->failed |= old->failed || !old->problem;
 }
 
 static void log_gpus(const struct gpu_list *before, const struct gpu_list *gpus, const char *label)
@@ -60,7 +61,8 @@ static void log_news(const struct inventory *before, const struct inventory *now
 /* With AutoDetect=off the probe may still be running, only to have the device files made. */
 static struct gpu_survey detected(const struct stock *stock)
 {
-    bool off = stock->agent->setup.autodetect == AUTODETECT_OFF;
+    const struct node_setup *setup = &stock->agent->setup;
+    bool off = setup->autodetect == AUTODETECT_OFF && !setup->autodetect_unsaid;
     struct gpu_survey found =
         off ? (struct gpu_survey){0} : gpu_survey_copy(survey_gpus(stock->survey));
 
@@ -94,7 +96,7 @@ static void take_stock(struct stock *stock)
 
     node->inventory = merge_inventory(&agent->setup, stock_machine(stock), &found, &files,
                                       agent->setup.settings.debug_gres ? &decisions : NULL);
-    mark_lost_files(&before.gpus, &node->inventory.gpus);
+    mark_lost_files(&before.gpus, &files, &node->inventory.gpus);
     settle_tmp_disk(stock, node);
     node->generation = agent->setup.generation;
     /* Once the library has answered, GPUs that are listed, if only from the bus, are all there are.
@@ -154,11 +156,19 @@ static bool names_files(const struct node_setup *setup, const char *prefix)
     return false;
 }
 
+static enum autodetect probe_mode(const struct node_setup *setup)
+{
+    if (setup->autodetect != AUTODETECT_OFF)
+        return setup->autodetect;
+    if (setup->autodetect_unsaid)
+        return AUTODETECT_FULL;
+    /* NVIDIA's device files exist only once something has asked the driver for them. */
+    return names_files(setup, "/dev/nvidia") ? AUTODETECT_NVML : AUTODETECT_OFF;
+}
+
 int stock_follow_setup(struct stock *stock, struct error *err)
 {
     const struct node_setup *setup = &stock->agent->setup;
-    /* NVIDIA's device files exist only once something has asked the driver for them. */
-    bool needs_driver = setup->autodetect == AUTODETECT_OFF && names_files(setup, "/dev/nvidia");
     struct statvfs tmp;
 
     stock->tmp_mib = statvfs(setup->settings.tmp_fs ?: "/tmp", &tmp) < 0
@@ -168,7 +178,7 @@ int stock_follow_setup(struct stock *stock, struct error *err)
     uv_timer_stop(&stock->files_check);
     if (names_files(setup, ""))
         uv_timer_start(&stock->files_check, on_files_check, FILES_CHECK_MS, FILES_CHECK_MS);
-    if (survey_watch(stock->survey, needs_driver ? AUTODETECT_NVML : setup->autodetect, err) < 0)
+    if (survey_watch(stock->survey, probe_mode(setup), err) < 0)
         return -1;
     free(TAKE(stock->node_told)); /* every setup is answered */
     on_survey_changed(stock);

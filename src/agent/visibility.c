@@ -73,7 +73,7 @@ static void add_name(struct buf *list, const struct gpu *gpu, const struct gpu_r
     buf_separate(list, ",");
     if (by_uuid)
         buf_add_str(list, gpu->uuid);
-    else if (!behind_fence && gpu->unverified && gpu->major == NVIDIA_MAJOR)
+    else if (!behind_fence && !gpu->pci && gpu->unverified && gpu->major == NVIDIA_MAJOR)
         buf_printf(list, "%" PRId64, gpu->minor); /* the best guess, with no word from the driver */
     else
         buf_printf(list, "%" PRId64, ordinal(gpu, behind_fence ? granted : all, variable));

@@ -150,6 +150,12 @@ static bool read_limits(const struct value_type *type, void *field, const char *
     return true;
 }
 
+static char *show_return_to_service(const struct value_type *type, const void *field)
+{
+    return value_show_number(type,
+                             *(const int64_t *)field == RETURN_UNSAID ? &(int64_t){1} : field);
+}
+
 // clang-format off
 #define LIMIT_WORDS WORDS("ALL", "NONE", "AS", "CORE", "CPU", "DATA", "FSIZE", "MEMLOCK", "NOFILE", \
                           "NPROC", "RSS", "STACK")
@@ -174,7 +180,7 @@ const struct value_type
                          .words = WORDS("ANY", "ALLOC", "IDLE", "MIXED", "NONDRAINED_IDLE", "CYCLE")},
     value_propagated = {.read = read_limits, .is_list = true, .words = LIMIT_WORDS},
     value_unpropagated = {.read = read_limits, .is_list = true, .words = LIMIT_WORDS},
-    value_return_to_service = {"0, 1 or 2", value_read_number, value_show_number, .max = 2};
+    value_return_to_service = {"0, 1 or 2", value_read_number, show_return_to_service, .max = 2};
 // clang-format on
 
 static void settle_one(int64_t *per_cpu, int64_t per_node, const char *stem, struct origin at,

@@ -83,7 +83,7 @@ static int check_access(const struct core *core, const struct partition *partiti
 }
 
 static int check_limits(const struct core *core, const struct live_partition *partition,
-                        const struct job_spec *spec, const struct need *need, struct error *err)
+                        const struct job_spec *spec, struct error *err)
 {
     const struct partition *config = partition->config;
     enum reason obstacle = core->config.settings.enforce_partition_limits
@@ -104,11 +104,6 @@ static int check_limits(const struct core *core, const struct live_partition *pa
         return error_set(err, EINVAL,
                          "Node count specification invalid\nthe partition %s has MinNodes=%" PRId64,
                          config->name, config->min_nodes);
-    if (config->max_cpus_per_node && need->cpus > config->max_cpus_per_node)
-        return error_set(err, ENOSPC,
-                         UNAVAILABLE "the job asks for %" PRId64 " CPUs, but the partition %s has "
-                                     "MaxCPUsPerNode=%" PRId64,
-                         need->cpus, config->name, config->max_cpus_per_node);
     return 0;
 }
 
@@ -165,6 +160,25 @@ static struct shortfall lacks_for_ever(const struct live_node *node, const struc
     return place_check(site, &node->whole, &known);
 }
 
+/* By what the job comes to on that node, where CPUs may be rounded up to cores. */
+static int check_node_limits(const struct core *core, const struct partition *partition,
+                             const struct site *site, const struct need *need, struct error *err)
+{
+    int64_t max_mib = need_defaults(partition, &core->config.settings).max_mem_per_node_mib;
+
+    if (partition->max_cpus_per_node && place_cpus(site, need) > partition->max_cpus_per_node)
+        return error_set(err, ENOSPC,
+                         UNAVAILABLE "the job comes to %" PRId64
+                                     " CPUs, but the partition %s has MaxCPUsPerNode=%" PRId64,
+                         place_cpus(site, need), partition->name, partition->max_cpus_per_node);
+    if (max_mib && place_mem_mib(site, need) > max_mib)
+        return error_set(err, ENOSPC,
+                         "Memory specification can not be satisfied\nthe job comes to %" PRId64
+                         " MiB of memory, but MaxMemPerNode is %" PRId64,
+                         place_mem_mib(site, need), max_mib);
+    return 0;
+}
+
 /* A node that has the GPUs and lacks something else is nearer than one that lacks the GPUs. */
 static bool is_nearer(const struct shortfall *a, const struct shortfall *b)
 {
@@ -178,6 +192,7 @@ static int check_possible(const struct core *core, const struct live_partition *
 {
     const struct live_node *nearest = NULL;
     struct shortfall shortfall = {0};
+    AUTO(error) over_limit = {0};
 
     if (!core->nodes.count)
         return 0; /* the first has yet to register */
@@ -187,13 +202,16 @@ static int check_possible(const struct core *core, const struct live_partition *
 
         if (!node_suits(*node, demand))
             continue;
-        if (!lack.resource)
+        if (!lack.resource &&
+            check_node_limits(core, partition->config, &site, need, &over_limit) == 0)
             return 0;
-        if (!nearest || is_nearer(&lack, &shortfall)) {
+        if (lack.resource && (!nearest || is_nearer(&lack, &shortfall))) {
             nearest = *node;
             shortfall = lack;
         }
     }
+    if (over_limit.text)
+        return error_set(err, over_limit.code, "%s", over_limit.text);
     if (!nearest)
         return error_set(
             err, ENOSPC, UNAVAILABLE "the partition %s has no node%s", partition->config->name,
@@ -219,7 +237,8 @@ static int complete_spec(const struct settings *settings, const struct partition
         spec->time_limit_min = partition->default_time_min ?: partition->max_time_min;
     if (need_init(&as_asked, &spec->demand, err) < 0)
         return -1;
-    return need_apply_defaults(&spec->demand, &defaults, settings->memory_policy, err);
+    need_apply_defaults(&spec->demand, &defaults, settings->memory_policy);
+    return 0;
 }
 
 int admit_job(const struct core *core, struct caller caller, struct job_spec *spec,
@@ -232,7 +251,7 @@ int admit_job(const struct core *core, struct caller caller, struct job_spec *sp
     if (check_access(core, partition->config, caller, err) < 0 ||
         complete_spec(&core->config.settings, partition->config, spec, err) < 0 ||
         need_init(need, &spec->demand, err) < 0 || check_gres_names(core, need, err) < 0 ||
-        check_limits(core, partition, spec, need, err) < 0 ||
+        check_limits(core, partition, spec, err) < 0 ||
         check_features(core, spec->demand.constraint, err) < 0)
         return -1;
     return check_possible(core, partition, &spec->demand, need, err);

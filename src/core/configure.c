@@ -45,7 +45,7 @@ void configure_expected(struct core *core, struct live_node *node)
 
         *inventory = (struct inventory){
             .cpus = MIN(config->cpus ?: seen.cpus ?: 1, BITMAP_LIMIT),
-            .sockets = config->sockets ?: seen.sockets ?: 1,
+            .sockets = config->sockets ?: seen.sockets ?: config->cpus ?: 1,
             .cpus_per_core = config->threads_per_core ?: seen.cpus_per_core ?: 1,
             .mem_mib = config->mem_mib ?: seen.mem_mib ?: 1,
             .gpus = expected_gpus(&config->gres, &seen.gpus),

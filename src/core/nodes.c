@@ -60,18 +60,11 @@ void node_drop(struct core *core, struct live_node *node)
 }
 
 /* Grants name what they hold, so this is right however the node's lists have changed. */
-static void count_use(struct live_node *node, const struct live_job *job)
-{
-    AUTO(pool) held = pool_of_grant(&job->job.grant, &node->node.inventory);
-
-    pool_add(&node->used, &held);
-}
-
 static void recount_use(struct live_node *node)
 {
     pool_done(&node->used);
     vec_each (job, &node->jobs)
-        count_use(node, *job);
+        pool_add_grant(&node->used, &(*job)->job.grant, &node->node.inventory);
 }
 
 static struct pool pool_for_jobs(const struct live_node *node, bool faulty_too)
@@ -144,7 +137,7 @@ void node_add_job(struct live_node *node, struct live_job *job)
 {
     job->node = node;
     *vec_push(&node->jobs) = job;
-    count_use(node, job);
+    pool_add_grant(&node->used, &job->job.grant, &node->node.inventory);
 }
 
 void node_remove_job(struct live_node *node, struct live_job *job)

@@ -106,17 +106,16 @@ static void reconcile(struct core *core, struct live_node *node, const struct st
 
 /* A job's GPU that has failed takes the job with it. One that is only not ready, or gone, does not.
  */
-static void evict_from_failed_gpus(struct core *core, struct live_node *node, int64_t now_ms)
+static void evict_from_failed_gpus(struct core *core, struct live_node *node,
+                                   const struct gpu_list *gpus, int64_t now_ms)
 {
-    const struct gpu_list *gpus = &node->node.inventory.gpus;
 
     vec_each (job, &node->jobs) {
         AUTO(bitmap) held = grant_gpu_indexes(&(*job)->job.grant, gpus);
 
         bitmap_each (index, &held) {
             const struct gpu *gpu = &gpus->items[index];
-            AUTO_FREE char *why = gpu->failed ? str_format("GPU %d of %s failed: %s", index,
-                                                           node->node.name, gpu->problem)
+            AUTO_FREE char *why = gpu->failed ? str_format("the GPU %s of %s failed: %s", gpu->pci ?: gpu->file ?: gpu->uuid, node->node.name, gpu->problem)
                                               : NULL;
 
             if (why)
@@ -189,7 +188,8 @@ int core_node_hello(struct core *core, struct node *description, const struct st
     core_save_node(core, node);
     reconcile(core, node, steps, same_boot && str_equal(before.spool_id, node->node.spool_id),
               now_ms);
-    evict_from_failed_gpus(core, node, now_ms);
+    evict_from_failed_gpus(core, node, &node->node.inventory.gpus, now_ms);
+    evict_from_failed_gpus(core, node, &node->node.inventory.left_out, now_ms);
     if (node->node.generation != core->generation)
         configure_expected(core, node); /* a newer setup is on its way to it */
     if (new_agent)

@@ -31,12 +31,14 @@ static void holdings_init(struct holdings *holdings, const struct live_job *job)
     *holdings = (struct holdings){0};
     vec_each (gpu, &grant->gpus) {
         int index = grant_find_gpu(gpu, on_node);
+        struct gpu *own = vec_push(&inventory->gpus);
 
-        *vec_push(&inventory->gpus) =
-            (struct gpu){gpu->uuid, index < 0 ? NULL : on_node->items[index].model, gpu->type,
-                         .file = gpu->file};
+        *own = (struct gpu){gpu->uuid, index < 0 ? NULL : on_node->items[index].model, gpu->type,
+                            .file = gpu->file};
+        if (gpu->slice_file)
+            vec_push(&own->more_files)->path = gpu->slice_file;
     }
-    holdings->pool = pool_of_grant(grant, inventory);
+    pool_add_grant(&holdings->pool, grant, inventory);
     holdings->pool.mem_mib = grant->mem_mib ?: job->node->whole.mem_mib;
     vec_each (gres, &grant->gres) {
         *vec_push(&inventory->gres) =
@@ -48,6 +50,8 @@ static void holdings_init(struct holdings *holdings, const struct live_job *job)
 
 static void holdings_done(struct holdings *holdings)
 {
+    vec_each (gpu, &holdings->inventory.gpus)
+        vec_free(&gpu->more_files);
     vec_free(&holdings->inventory.gpus);
     vec_free(&holdings->inventory.gres);
     pool_done(&holdings->pool);
@@ -117,22 +121,31 @@ void step_start_own(struct core *core, struct live_job *live, int64_t id, int64_
     start(core, live, step, grant_copy(&job->grant), now_ms);
 }
 
+/* --gres=none and --gres=gpu:0 do, and a --gres with only other resources does not. */
+static bool names_gpus(const struct demand *demand)
+{
+    AUTO(gpu_asks) gpus = {0};
+    AUTO(gres_specs) others = {0};
+
+    gpu_asks_parse(&gpus, demand, NULL);
+    gres_asks_parse(&others, demand, NULL);
+    return gpus.count || demand->gpus || demand->gpus_per_node || (demand->gres && !others.count);
+}
+
 /* What a step needs, once all that its spec leaves out has been taken from the job. */
 static int step_need(struct need *need, const struct live_job *job, const struct step_spec *spec,
                      int64_t *ntasks, struct error *err)
 {
     const struct demand *of_job = &job->job.spec.demand;
     struct demand demand = spec->demand;
+    AUTO_FREE char *all_gpus = str_format("%zu", job->job.grant.gpus.count);
 
     demand.cpus_per_task = demand.cpus_per_task ?: of_job->cpus_per_task;
     demand.ntasks = demand.ntasks ?: demand.ntasks_per_node ?: demand_tasks(of_job);
+    if (!names_gpus(&demand))
+        demand.gpus = all_gpus;
     if (need_init(need, &demand, err) < 0)
         return -1;
-
-    bool names_gpus = need->gpus.count || demand.gpus || demand.gpus_per_node ||
-                      (demand.gres && !need->gres.count);
-    if (!names_gpus && job->job.grant.gpus.count)
-        vec_push(&need->gpus)->count = (int64_t)job->job.grant.gpus.count;
     if (!spec->exact && !demand.cpus_per_task && !demand.cpus_per_gpu)
         need->cpus = MAX(need->cpus, bitmap_count(&job->job.grant.cpus));
     if (need->mem_mib == MEM_ALL)
@@ -143,10 +156,11 @@ static int step_need(struct need *need, const struct live_job *job, const struct
 
 static void remove_held(struct pool *pool, const struct holdings *holdings, const struct step *step)
 {
-    AUTO(pool) held = pool_of_grant(&step->grant, &holdings->inventory);
+    AUTO(pool) held = {0};
 
     if (!step->spec.overlap)
-        pool_remove(pool, &held);
+        pool_add_grant(&held, &step->grant, &holdings->inventory);
+    pool_remove(pool, &held);
 }
 
 void step_start_waiting(struct core *core, struct live_job *job, int64_t now_ms)

@@ -42,9 +42,10 @@ void verdict_on_return(struct core *core, struct live_node *node, bool new_agent
     int64_t policy = core->config.settings.return_to_service;
     bool was_silent = str_equal(node->verdict.reason, NOT_RESPONDING);
 
-    if (rebooted && policy < 2 && !node->verdict.drained && (was_silent || !node->verdict.down))
+    if (rebooted && policy != RETURN_UNSAID && policy < 2 && !node->verdict.drained &&
+        (was_silent || !node->verdict.down))
         verdict_close(core, node, NODE_DOWN, "Node unexpectedly rebooted", 0, now_ms);
-    else if (was_silent ? policy >= 1 : policy == 2 && new_agent && !node->config.down)
+    else if (was_silent ? policy != 0 : policy == 2 && new_agent && !node->config.down)
         reopen(core, node, false, true);
 }
 
@@ -62,24 +63,30 @@ int64_t verdict_on_silence(struct core *core, struct live_node *node, int64_t no
     return 0;
 }
 
-static const struct gpu *find_gpu(const struct gpu_list *gpus, const char *name)
+/* An address or a file is a whole card's, and so means each of its slices. */
+static bool is_called(const struct gpu_list *gpus, const struct gpu *gpu, const char *name)
 {
     int64_t index;
 
-    if (str_to_int(name, 0, (int64_t)gpus->count - 1, &index))
-        return &gpus->items[index];
+    if (str_to_int(name, 0, BITMAP_LIMIT, &index))
+        return gpu - gpus->items == index;
+    return str_equal(gpu->uuid, name) || str_equal(gpu->file, name) ||
+           (gpu->pci && strcasecmp(gpu->pci, name) == 0);
+}
+
+static const struct gpu *find_gpu(const struct gpu_list *gpus, const char *name)
+{
     vec_each (gpu, gpus)
-        if (str_equal(gpu->uuid, name) || str_equal(gpu->file, name) ||
-            strcasecmp(gpu->pci ?: "", name) == 0)
+        if (is_called(gpus, gpu, name))
             return gpu;
     return NULL;
 }
 
-static void update_gpu(struct core *core, struct live_node *node, const struct node_update *update)
+static void update_gpu(struct core *core, struct live_node *node, const struct gpu *gpu,
+                       const struct node_update *update)
 {
     const struct gpu_list *gpus = &node->node.inventory.gpus;
-    const struct gpu *gpu = find_gpu(gpus, update->gpu);
-    struct granted_gpu identity = {gpu->uuid, gpu->file};
+    struct granted_gpu identity = grant_name_gpu(gpu);
 
     for (size_t i = node->verdict.drained_gpus.count; i > 0; i--) {
         struct gpu_drain *drain = &node->verdict.drained_gpus.items[i - 1];
@@ -204,9 +211,10 @@ int core_update_nodes(struct core *core, struct caller caller, const struct node
     vec_each (name, &update->nodes) {
         struct live_node *node = node_find(core, *name);
 
-        if (update->gpu)
-            update_gpu(core, node, update);
-        else
+        vec_each (gpu, &node->node.inventory.gpus)
+            if (update->gpu && is_called(&node->node.inventory.gpus, gpu, update->gpu))
+                update_gpu(core, node, gpu, update);
+        if (!update->gpu)
             update_state(core, node, update, caller.uid, now_ms);
         update_config(core, node, update, now_ms);
         node_recount(core, node);

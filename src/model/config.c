@@ -88,7 +88,8 @@ SCHEMA(node_setup,
     RECORD_FIELD(node_setup, settings, settings),
     RECORD_FIELD(node_setup, node, node_config),
     LIST_FIELD(node_setup, gres_lines, gres_line),
-    ENUM_FIELD(node_setup, autodetect, autodetect_names));
+    ENUM_FIELD(node_setup, autodetect, autodetect_names),
+    FIELD(node_setup, autodetect_unsaid));
 // clang-format on
 
 char *gres_spec_format(const struct gres_spec *spec)
@@ -146,12 +147,14 @@ struct node_setup config_node_setup(const struct config *config, const char *nam
 
             own.nodes = (struct strv){0};
             *vec_push(&setup.gres_lines) = gres_line_copy(&own);
-            gives_gpus |= str_equal(line->name, "gpu");
+            gives_gpus |= str_equal(line->name, "gpu") &&
+                          (line->files.count || strv_contains(&line->flags, "countonly"));
         }
     }
-    setup.autodetect = autodetect_of(config, setup.node.name)
-                           ?: gives_gpus ? AUTODETECT_OFF
-                                         : AUTODETECT_FULL;
+    setup.autodetect = autodetect_of(config, setup.node.name);
+    setup.autodetect_unsaid = !setup.autodetect;
+    if (setup.autodetect_unsaid)
+        setup.autodetect = gives_gpus ? AUTODETECT_OFF : AUTODETECT_FULL;
     return setup;
 }
 

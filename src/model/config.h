@@ -147,6 +147,7 @@ struct node_setup {
      * FULL otherwise.
      */
     enum autodetect autodetect;
+    bool autodetect_unsaid; /* so even with OFF, detection may speak of those GPUs' health */
 };
 RECORD(node_setup);
 

@@ -181,7 +181,7 @@ static bool is_of_model(const char *wanted, const char *model)
 bool gpu_ask_accepts(const struct gpu_ask *ask, const struct gpu *gpu)
 {
     return is_of_type(ask->type, gpu->type) || is_of_model(ask->type, gpu->model) ||
-           (gpu->problem && !gpu->type && !gpu->model);
+           (gpu->problem && !gpu->model && strcasestr(ask->type, gpu->type ?: ""));
 }
 
 /* Parses "NAME[:TYPE][:COUNT]". */

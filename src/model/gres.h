@@ -25,7 +25,7 @@ void gpu_asks_done(struct gpu_asks *asks);
 /* Whether the demand says anything about GPUs, even that it wants none. */
 bool gres_given(const struct demand *demand);
 /*
- * Whether the GPU will do: by its type or by its model. One of which nothing is known yet might.
+ * Whether the GPU will do: by its type or by its model. One whose model is not known yet might.
  */
 bool gpu_ask_accepts(const struct gpu_ask *ask, const struct gpu *gpu);
 

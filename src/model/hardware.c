@@ -117,6 +117,18 @@ char *gpu_type_of_model(const char *model)
     return type;
 }
 
+/* A compute instance's has a higher number than that of the GPU instance that it is part of. */
+const char *gpu_slice_file(const struct gpu *gpu)
+{
+    const char *highest = NULL;
+
+    vec_each (file, &gpu->more_files)
+        if (file->path && strstr(file->path, "/nvidia-cap") &&
+            (!highest || strverscmp(file->path, highest) > 0))
+            highest = file->path;
+    return highest;
+}
+
 int gpu_list_find(const struct gpu_list *gpus, const char *uuid)
 {
     vec_each (gpu, gpus)

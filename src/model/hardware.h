@@ -127,5 +127,8 @@ RECORD(gpu_survey);
 const char *gpu_vendor_name(enum gpu_vendor vendor);
 /* The type of a GPU that no file names: its model in lower case, with `_` for blanks. */
 char *gpu_type_of_model(const char *model);
+/* The capability file that tells a MIG slice from the others of its card, or NULL for a whole GPU.
+ */
+const char *gpu_slice_file(const struct gpu *gpu);
 /* The index of the GPU with this UUID, or -1. */
 int gpu_list_find(const struct gpu_list *gpus, const char *uuid);

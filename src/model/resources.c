@@ -23,7 +23,8 @@ SCHEMA(demand,
 SCHEMA(granted_gpu,
     FIELD(granted_gpu, uuid),
     FIELD(granted_gpu, file),
-    FIELD(granted_gpu, type));
+    FIELD(granted_gpu, type),
+    FIELD(granted_gpu, slice_file));
 
 SCHEMA(granted_gres,
     FIELD(granted_gres, name),
@@ -78,12 +79,26 @@ int64_t demand_mem_mib(const struct demand *demand)
     return demand->mem_mib;
 }
 
+struct granted_gpu grant_name_gpu(const struct gpu *gpu)
+{
+    return (struct granted_gpu){gpu->uuid, gpu->file, gpu->type, (char *)gpu_slice_file(gpu)};
+}
+
+static bool overlaps(const struct granted_gpu *granted, const struct gpu *gpu)
+{
+    const char *slice_file = gpu_slice_file(gpu);
+
+    return gpu->file && str_equal(gpu->file, granted->file) &&
+           (!slice_file || !granted->slice_file || str_equal(slice_file, granted->slice_file));
+}
+
 int grant_find_gpu(const struct granted_gpu *granted, const struct gpu_list *gpus)
 {
     int index = granted->uuid ? gpu_list_find(gpus, granted->uuid) : -1;
 
     vec_each (gpu, gpus)
-        if (index < 0 && gpu->file && !gpu->mig_profile && str_equal(gpu->file, granted->file))
+        if (index < 0 && overlaps(granted, gpu) &&
+            str_equal(gpu_slice_file(gpu), granted->slice_file))
             index = (int)(gpu - gpus->items);
     return index;
 }
@@ -92,11 +107,9 @@ struct bitmap grant_gpu_indexes(const struct grant *grant, const struct gpu_list
 {
     struct bitmap indexes = {0};
 
-    vec_each (granted, &grant->gpus) {
-        int index = grant_find_gpu(granted, gpus);
-
-        if (index >= 0)
-            bitmap_set(&indexes, index);
-    }
+    vec_each (granted, &grant->gpus)
+        vec_each (gpu, gpus)
+            if ((gpu->uuid && str_equal(gpu->uuid, granted->uuid)) || overlaps(granted, gpu))
+                bitmap_set(&indexes, (int)(gpu - gpus->items));
     return indexes;
 }

@@ -34,7 +34,8 @@ RECORD(demand);
 struct granted_gpu {
     char *uuid;
     char *file;
-    char *type; /* as it was then */
+    char *type;       /* as it was then */
+    char *slice_file; /* for a MIG slice, whose `file` is its whole card's */
 };
 RECORD(granted_gpu);
 
@@ -57,9 +58,12 @@ struct grant {
 };
 RECORD(grant);
 
+/* A reference that borrows the GPU's strings. */
+struct granted_gpu grant_name_gpu(const struct gpu *gpu);
 /* The index in `gpus` of a GPU that was granted, or -1. */
 int grant_find_gpu(const struct granted_gpu *granted, const struct gpu_list *gpus);
-/* The indexes of all of a grant's that are in the list. */
+/* All in the list that a grant occupies. A card takes its slices, and a slice its undivided card.
+ */
 struct bitmap grant_gpu_indexes(const struct grant *grant, const struct gpu_list *gpus);
 
 int64_t demand_tasks(const struct demand *demand);

@@ -66,7 +66,7 @@ struct settings settings_default(void)
         .min_job_age_ms = 300 * INT64_C(1000),
         .first_job_id = 1,
         .max_requeues = 5,
-        .return_to_service = 2,
+        .return_to_service = RETURN_UNSAID,
         .cgroup.ram_percent = 100,
         .tmp_fs = str_copy("/tmp"),
     };

@@ -52,6 +52,10 @@ struct cgroup_settings {
 };
 RECORD(cgroup_settings);
 
+enum {
+    RETURN_UNSAID = -1
+}; /* as 1, but a reboot does not set a node down */
+
 struct settings {
     char *cluster;
     char *admin_user; /* SlurmUser, or NULL */
@@ -72,7 +76,7 @@ struct settings {
     struct hooks hooks;
     struct cgroup_settings cgroup;
     struct bitmap unpropagated_limits; /* by RLIMIT_ number */
-    int64_t return_to_service;         /* 0, 1 or 2 */
+    int64_t return_to_service;         /* 0, 1, 2 or RETURN_UNSAID */
     int64_t node_timeout_ms;           /* SlurmdTimeout; 0: never */
     bool config_overrides;
     char *tmp_fs;

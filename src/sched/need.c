@@ -1,7 +1,6 @@
 #include "sched/need.h"
 
 #include <errno.h>
-#include <inttypes.h>
 
 #define INVALID_MEMORY "Memory specification can not be satisfied"
 
@@ -93,8 +92,8 @@ static void fit_memory_per_cpu(struct demand *demand, int64_t max_mib)
         demand->mem_per_cpu_mib = divide_up(mem_mib, demand_cpus(demand));
 }
 
-int need_apply_defaults(struct demand *demand, const struct job_defaults *defaults,
-                        enum memory_policy policy, struct error *err)
+void need_apply_defaults(struct demand *demand, const struct job_defaults *defaults,
+                         enum memory_policy policy)
 {
     AUTO(gpu_asks) gpus = {0};
 
@@ -113,10 +112,4 @@ int need_apply_defaults(struct demand *demand, const struct job_defaults *defaul
     }
     if (defaults->max_mem_per_cpu_mib)
         fit_memory_per_cpu(demand, defaults->max_mem_per_cpu_mib);
-    if (defaults->max_mem_per_node_mib && demand_mem_mib(demand) > defaults->max_mem_per_node_mib)
-        return error_set(err, ENOSPC,
-                         INVALID_MEMORY "\nthe job asks for %" PRId64
-                                        " MiB of memory, but MaxMemPerNode is %" PRId64,
-                         demand_mem_mib(demand), defaults->max_mem_per_node_mib);
-    return 0;
 }

@@ -20,5 +20,5 @@ void need_done(struct need *need);
 struct job_defaults need_defaults(const struct partition *partition,
                                   const struct settings *settings);
 /* Writes them into a new job's demand, which need_init() has accepted. */
-int need_apply_defaults(struct demand *demand, const struct job_defaults *defaults,
-                        enum memory_policy policy, struct error *err);
+void need_apply_defaults(struct demand *demand, const struct job_defaults *defaults,
+                         enum memory_policy policy);

@@ -41,33 +41,36 @@ static const char *file_of(const struct gres_item *item)
     return item->files.count ? item->files.items[0].path : NULL;
 }
 
-/* A device is the same whatever its type is called now. */
-static bool is_same(const struct granted_gres *granted, const struct gres_item *item)
-{
-    return str_equal(granted->name, item->name) && str_equal(granted->file, file_of(item)) &&
-           (granted->file || str_equal(granted->type, item->type));
-}
-
+/* Charges it to the items of its name and file: first to those of its type, which may be renamed.
+ */
 static void add_granted(struct pool *pool, const struct granted_gres *granted,
                         const struct gres_items *items)
 {
-    vec_each (item, items) {
-        if (!item->no_consume && is_same(granted, item)) {
-            pool_add_gres(pool, (size_t)(item - items->items), granted->count);
-            return;
+    int64_t left = granted->count;
+
+    for (int any_type = 0; any_type <= 1; any_type++) {
+        for (size_t i = 0; i < items->count; i++) {
+            const struct gres_item *item = &items->items[i];
+            int64_t amount = MIN(left, MAX(item->count - pool_gres(pool, i), 0));
+
+            if (!str_equal(granted->name, item->name) || !str_equal(granted->file, file_of(item)) ||
+                !(any_type || str_equal(granted->type, item->type)))
+                continue;
+            pool_add_gres(pool, i, item->no_consume ? 0 : amount);
+            left -= amount;
         }
     }
 }
 
-struct pool pool_of_grant(const struct grant *grant, const struct inventory *inventory)
+void pool_add_grant(struct pool *pool, const struct grant *grant, const struct inventory *inventory)
 {
-    struct pool pool = {.gpus = grant_gpu_indexes(grant, &inventory->gpus),
-                        .mem_mib = grant->mem_mib};
+    AUTO(bitmap) gpus = grant_gpu_indexes(grant, &inventory->gpus);
 
-    bitmap_add_all(&pool.cpus, &grant->cpus);
+    bitmap_add_all(&pool->cpus, &grant->cpus);
+    bitmap_add_all(&pool->gpus, &gpus);
+    pool->mem_mib += grant->mem_mib;
     vec_each (granted, &grant->gres)
-        add_granted(&pool, granted, &inventory->gres);
-    return pool;
+        add_granted(pool, granted, &inventory->gres);
 }
 
 struct grant pool_to_grant(const struct pool *pool, const struct inventory *inventory,
@@ -77,10 +80,9 @@ struct grant pool_to_grant(const struct pool *pool, const struct inventory *inve
 
     bitmap_add_all(&grant.cpus, &pool->cpus);
     bitmap_each (index, &pool->gpus) {
-        const struct gpu *gpu = &inventory->gpus.items[index];
+        struct granted_gpu name = grant_name_gpu(&inventory->gpus.items[index]);
 
-        *vec_push(&grant.gpus) =
-            granted_gpu_copy(&(struct granted_gpu){gpu->uuid, gpu->file, gpu->type});
+        *vec_push(&grant.gpus) = granted_gpu_copy(&name);
     }
     vec_each (item, &inventory->gres) {
         int64_t count = pool_gres(pool, (size_t)(item - inventory->gres.items));
@@ -90,15 +92,6 @@ struct grant pool_to_grant(const struct pool *pool, const struct inventory *inve
                 str_copy(item->name), str_copy(item->type), str_copy(file_of(item)), count};
     }
     return grant;
-}
-
-void pool_add(struct pool *pool, const struct pool *other)
-{
-    bitmap_add_all(&pool->cpus, &other->cpus);
-    bitmap_add_all(&pool->gpus, &other->gpus);
-    pool->mem_mib += other->mem_mib;
-    for (size_t item = 0; item < other->gres.count; item++)
-        pool_add_gres(pool, item, other->gres.items[item]);
 }
 
 void pool_remove(struct pool *pool, const struct pool *other)

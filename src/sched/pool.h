@@ -16,7 +16,8 @@ RECORD(pool);
 /* All of an inventory; what has a problem only if `faulty_too`. */
 struct pool pool_of_inventory(const struct inventory *inventory, bool faulty_too);
 /* What the inventory no longer has is left out, and so is what is not consumed. */
-struct pool pool_of_grant(const struct grant *grant, const struct inventory *inventory);
+void pool_add_grant(struct pool *pool, const struct grant *grant,
+                    const struct inventory *inventory);
 struct grant pool_to_grant(const struct pool *pool, const struct inventory *inventory,
                            const char *node);
 
@@ -24,5 +25,4 @@ int64_t pool_gres(const struct pool *pool, size_t item);
 /* `amount` may be negative, and the result is never. */
 void pool_add_gres(struct pool *pool, size_t item, int64_t amount);
 
-void pool_add(struct pool *pool, const struct pool *other);
 void pool_remove(struct pool *pool, const struct pool *other);

@@ -210,6 +210,8 @@ def test_a_drained_node_finishes_its_jobs_and_a_down_node_requeues_them(stopped)
     stopped.run("scontrol", "update", "NodeName=node1", "State=DOWN", "Reason=now")
     stopped.await_state(running, "PENDING")
     assert not is_alive(pid)
+    stopped.down()
+    assert "It takes no jobs (now)" in stopped.up().stdout
     stopped.run("scontrol", "update", "NodeName=node1", "State=RESUME")
     stopped.await_state(running, "RUNNING")
 
@@ -311,3 +313,16 @@ def test_limits_that_are_not_propagated(stopped):
     files, core = stopped.out("sh", "-c", "ulimit -Sn 99; ulimit -Sc 0; "
                               "srun sh -c 'ulimit -Sn; ulimit -Sc'").split()
     assert files != "99" and core == "0"
+
+
+def test_limits_count_what_rounding_up_to_cores_adds(stopped):
+    configure(stopped, "PartitionName=cpus Nodes=ALL MaxCPUsPerNode=3\n"
+              "PartitionName=memory Nodes=ALL MaxMemPerNode=1000")
+    assert "comes to 4 CPUs" in refusal(stopped, "-pcpus", "-c3")
+    assert "comes to 1200 MiB" in refusal(stopped, "-pmemory", "-c3", "--mem-per-cpu=300")
+
+
+def test_a_step_counts_per_gpu_by_the_gpus_that_it_inherits(stopped):
+    configure(stopped, "SelectTypeParameters=CR_CPU")
+    assert stopped.batch("--gpus=2", "-n8", "--wrap",
+                         "srun -n1 --cpus-per-gpu=3 printenv SLURM_CPUS_ON_NODE") == "6\n"

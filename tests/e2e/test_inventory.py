@@ -125,7 +125,7 @@ def test_the_job_of_a_failed_gpu_is_requeued_and_its_neighbour_is_not(host):
     for job in victim, neighbour:
         cluster.await_state(job, "COMPLETED")
     assert cluster.out("sacct", "-nPX", "-o", "Restarts").split() == ["1", "0"]
-    assert f"job {victim} is requeued: GPU 0 of node1 failed" in (
+    assert f"job {victim} is requeued: the GPU 0000:01:00.0 of node1 failed" in (
         cluster.dir / "log/controller.log").read_text()
 
 
@@ -236,3 +236,81 @@ def test_too_much_realmemory_is_told_and_the_node_runs(stopped):
 def test_debug_flags_gres_logs_each_decision(host):
     start(host, [gpu(0), gpu(1)], range(2), node("Gres=gpu:1\nDebugFlags=Gres"), NVML)
     assert re.search(r"gres: .* is left out", (host.cluster.dir / "log/agent.log").read_text())
+
+
+def test_gpus_that_only_files_give_are_watched_and_numbered_by_the_bus(host):
+    scene = [gpu(0, minor=2), gpu(1, minor=1), gpu(2, minor=0)]
+    start(host, scene, range(3), node("Gres=gpu:2"), "Name=gpu File=/dev/nvidia[0-1]",
+          "ConstrainDevices=no")
+    assert look(host, "--gres=gpu:1").startswith("CUDA_VISIBLE_DEVICES=2 ")
+    host.become(*scene[:2], gpu(2, minor=0, ecc=1))
+    assert uuid(2) in host.await_problem(0, "ECC")
+    assert look(host, "--gres=gpu:1").startswith("CUDA_VISIBLE_DEVICES=1 ")
+
+
+def test_a_line_with_no_file_gives_the_real_gpus(host):
+    start(host, [gpu(0), gpu(1)], range(2), node("Gres=gpu:t4:2"), "Name=gpu Type=t4 Count=2")
+    assert look(host, "--gres=gpu:t4:1") == "CUDA_VISIBLE_DEVICES=0 SLURM_JOB_GPUS=0 nvidia0"
+
+
+def test_slices_that_only_files_give_go_to_different_jobs(host):
+    host.offer_mig()
+    caps = "/dev/nvidia-caps/nvidia-cap"
+    start(host, [], [1], node("Gres=gpu:2"), "\n".join(
+        f"Name=gpu MultipleFiles=/dev/nvidia1,{caps}10{n},{caps}20{n}" for n in (1, 2)))
+    host.submit("gpu:1", gate("go"))
+    (host.cluster.work / "look").write_text(LOOK)
+    assert host.cluster.batch("--gpus=1", "--wrap", "srun sh look").endswith(
+        "SLURM_JOB_GPUS=1 nvidia1 nvidia-cap102 nvidia-cap202\n")
+
+
+def test_a_job_on_a_whole_card_holds_the_slices_that_it_is_cut_into(host):
+    host.offer_mig()
+    card = {"minor": 1, "name": '"NVIDIA A100-SXM4-40GB"', "cc": "8.0"}
+    start(host, [gpu(0, **card)], [1], "SelectTypeParameters=CR_CPU")
+    host.submit("gpu:1", gate("go"))
+    host.become(gpu(0, mig="1g.5gb:7,1g.5gb:8", **card))
+    until(lambda: gres_of(host).endswith("1g.5gb:2"))
+    assert host.cluster.show(host.submit("gpu:1"), "%T") == "PENDING"
+    host.cluster.run("scontrol", "update", "NodeName=node1", "Gpu=0000:01:00.0", "State=DRAIN",
+                     "Reason=hot")
+    assert list(host.problems()) == [0, 1]
+
+
+def test_files_wait_for_a_driver_that_is_slow_and_its_model_can_be_asked_for(host):
+    start(host, ["hang", gpu(0)], [0], node("Gres=gpu:t4:1"),
+          f"{NVML}\nName=gpu Type=t4 File=/dev/nvidia0")
+    job = host.submit("gpu:tesla_t4:1")
+    assert host.cluster.show(job, "%T") == "PENDING"
+    host.become(gpu(0))
+    host.cluster.await_state(job, "COMPLETED")
+
+
+def test_render_nodes_that_no_line_names_are_fenced(host):
+    for minor in 128, 129:
+        host.mknod(f"dri/renderD{minor}", 226, minor)
+    start(host, [], [], node("Gres=gpu:1"), "Name=gpu File=/dev/dri/renderD129")
+    denied = "cat /dev/dri/* 2>&1 </dev/null | grep -o 'renderD[0-9]*: Operation not permitted'"
+    assert host.cluster.batch("--gpus=1", "--wrap", denied) == (
+        "renderD128: Operation not permitted\n")
+
+
+def test_a_counted_resource_in_two_lines_is_not_given_twice_after_a_rename(host):
+    def files(name):
+        return ("GresTypes=bw\nSlurmdParameters=config_overrides\n"
+                f"NodeName=node1 CPUs=8 Gres=bw:{name}:4", 2 * f"Name=bw Type={name} Count=2\n")
+
+    start(host, [], [], *files("old"))
+    host.submit("bw:2", gate("go")), host.submit("bw:2", gate("go"))
+    host.cluster.configure(*files("new"))
+    assert host.cluster.show(host.submit("bw:1"), "%T %r") == "PENDING Resources"
+
+
+def test_a_job_is_requeued_when_a_gpu_that_a_reload_left_out_fails(host):
+    start(host, [gpu(0), gpu(1)], range(2), node("Gres=gpu:2"), NVML)
+    job = host.submit("gpu:2", f"echo >up; {gate('go')}")
+    host.cluster.await_file("up")
+    host.cluster.configure(node("Gres=gpu:1"), NVML)
+    assert host.cluster.show(job, "%T") == "RUNNING"
+    host.become(gpu(0), gpu(1, state="lost"))
+    host.cluster.await_state(job, "PENDING")

@@ -166,7 +166,7 @@ def test_a_file_that_sets_nothing_has_the_defaults(tmp_path):
     assert reading.settings == {
         "cluster": "berth", "gres_types": ["gpu"], "kill_wait_ms": 30000, "min_job_age_ms": 300000,
         "first_job_id": 1, "max_requeues": 5, "select_unit": "core", "node_timeout_ms": 300000,
-        "cgroup": {"ram_percent": 100}, "tmp_fs": "/tmp", "return_to_service": 2}
+        "cgroup": {"ram_percent": 100}, "tmp_fs": "/tmp", "return_to_service": -1}
 
 
 def test_with_no_partition_every_node_is_in_main(tmp_path):

@@ -109,7 +109,7 @@ static void only_a_failed_gpu_costs_its_job(void **state)
     say_hello(&cluster);
     end_job(&cluster, id, STATE_NODE_FAIL);
     assert_reason(&cluster, id, ReqNodeNotAvail);
-    assert_contains(job_of(&cluster, id)->failure, "GPU 0 of n1 failed");
+    assert_contains(job_of(&cluster, id)->failure, "the GPU GPU-0 of n1 failed");
 }
 
 /* A small generator, so that a seed gives the same run everywhere. */

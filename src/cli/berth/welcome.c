@@ -66,8 +66,13 @@ static void print_node(const struct cluster_status *cluster, const struct node_s
         printf("    It takes no jobs (%s) until `scontrol update NodeName=%s State=RESUME`.\n",
                status->down_reason, status->node.name);
     print_gpus(&status->node);
-    vec_each (note, &inventory->notes)
-        printf("  Note: %s\n", *note);
+    vec_each (note, &inventory->notes) {
+        AUTO(strv) lines = {0};
+
+        strv_split(&lines, *note, "\n");
+        vec_each (line, &lines)
+            printf("%s%s\n", line == lines.items ? "  Note: " : "    ", *line);
+    }
 }
 
 static void print_confinement(const struct confinement *can)

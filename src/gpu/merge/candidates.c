@@ -246,6 +246,18 @@ static size_t join_lines_with_files(struct merge *merge)
     return named;
 }
 
+/* Where the files leave it open, real GPUs are better than counted ones. */
+static bool is_only_counted(const struct merge *merge, const struct gres_line *line)
+{
+    const struct gpu_list *found = &merge->found->gpus;
+    bool none_found = !found->count || found->items[0].vendor == GPU_SIMULATED;
+
+    return merge->setup->autodetect == AUTODETECT_OFF || strv_contains(&line->flags, "countonly") ||
+           (merge->setup->autodetect_unsaid && none_found &&
+            merge->found->driver_state != DRIVER_UNKNOWN &&
+            merge->found->driver_state != DRIVER_WAKING);
+}
+
 void candidates_gather(struct merge *merge)
 {
     vec_each (gpu, &merge->found->gpus)
@@ -255,7 +267,7 @@ void candidates_gather(struct merge *merge)
     vec_each (line, &merge->setup->gres_lines) {
         if (!str_equal(line->name, "gpu") || line->files.count)
             continue;
-        if (merge->setup->autodetect == AUTODETECT_OFF || strv_contains(&line->flags, "countonly"))
+        if (is_only_counted(merge, line))
             add_counted(merge, line, &named);
         else
             join_by_type(merge, line);

@@ -37,7 +37,7 @@ static const struct strv *variable_flags(const struct merge *merge, const struct
     return flags;
 }
 
-static struct bitmap variables_of(enum gpu_vendor vendor, const struct strv *flags)
+struct bitmap offer_variables(enum gpu_vendor vendor, const struct strv *flags)
 {
     struct bitmap variables = {0};
 
@@ -94,7 +94,7 @@ static void add_offered(struct merge *merge, const struct candidate *candidate, 
     bitmap_done(&gpu.cpus);
     gpu.cpus = affinity_cpus(merge, candidate);
     bitmap_done(&gpu.variables);
-    gpu.variables = variables_of(gpu.vendor, variable_flags(merge, candidate->line));
+    gpu.variables = offer_variables(gpu.vendor, variable_flags(merge, candidate->line));
     merge_decide(merge, "GPU %zu is %s, %s, with type %s: %s", order->count,
                  candidate_name(candidate),
                  gpu.unverified ? "unverified" : gpu.model ?: "of unknown model",
@@ -137,11 +137,12 @@ static void leave_out(struct merge *merge, const struct candidate *candidate, co
 
     struct gpu gpu = gpu_copy(source);
     str_set(&gpu.type, candidate_type(candidate));
-    str_set(&gpu.problem, why);
+    if (!gpu.failed)
+        str_set(&gpu.problem, why);
     ints_done(&gpu.links);
     bitmap_done(&gpu.variables);
-    gpu.variables =
-        variables_of(gpu.vendor, NULL); /* it still counts in an unfenced job's numbers */
+    /* It still counts in an unfenced job's numbers. */
+    gpu.variables = offer_variables(gpu.vendor, NULL);
     *vec_push(&merge->inventory.left_out) = gpu;
 }
 

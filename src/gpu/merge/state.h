@@ -37,6 +37,11 @@ void shape_settle(struct merge *merge);
 void candidates_gather(struct merge *merge);
 void choice_make(struct merge *merge);
 void offer_gpus(struct merge *merge);
+/* Those that `flags` name, or if that is NULL the vendor's. */
+struct bitmap offer_variables(enum gpu_vendor vendor, const struct strv *flags);
+/* With AutoDetect off, for what was detected all the same: before the offer, and after it. */
+void cross_check_candidates(struct merge *merge, const struct gpu_list *found);
+void cross_check_leave_out(struct merge *merge, const struct gpu_list *found);
 void resources_offer(struct merge *merge);
 
 /* merge.c. A note is kept once, however often it is made. */

@@ -63,6 +63,13 @@ struct nv_memory {
     unsigned long long used;
 };
 
+struct nv_process_info {
+    unsigned pid;
+    unsigned long long used_gpu_memory;
+    unsigned gpu_instance_id;
+    unsigned compute_instance_id;
+};
+
 struct nv_event_data {
     struct nv_device *device;
     unsigned long long event_type;
@@ -120,6 +127,7 @@ struct nv_gpu_fabric_info_v2 {
     X(nvmlDeviceGetComputeInstanceId,      false, unsigned, (struct nv_device *, unsigned *)) \
     X(nvmlDeviceGetSupportedEventTypes,    false, unsigned, (struct nv_device *, unsigned long long *)) \
     X(nvmlDeviceRegisterEvents,            false, unsigned, (struct nv_device *, unsigned long long, struct nv_event_set *)) \
+    X(nvmlDeviceGetComputeRunningProcesses_v2, false, unsigned, (struct nv_device *, unsigned *, struct nv_process_info *)) \
     X(nvmlEventSetCreate,                  false, unsigned, (struct nv_event_set **)) \
     X(nvmlEventSetWait_v2,                 false, unsigned, (struct nv_event_set *, struct nv_event_data *, unsigned)) \
     X(nvmlEventSetFree,                    false, unsigned, (struct nv_event_set *))

@@ -168,6 +168,8 @@ struct nvml_device nvml_device_read(struct nvml_reader *reader, const struct nvm
         read_memory(&reading, gpu);
         read_file(&reading, gpu);
         read_surroundings(&reading, before);
+        if (!reading.device.slices.count)
+            reading_add_outsiders(&reading);
     }
     if (reading.failure)
         record_failure(&reading, before);

@@ -24,3 +24,5 @@ void reading_defer(struct reading *reading, const char *problem);
 void reading_add_links(struct reading *reading);
 /* Whether it is in MIG mode. If so, its slices have been added. */
 bool reading_add_slices(struct reading *reading);
+/* The processes on it that belong to no job. */
+void reading_add_outsiders(struct reading *reading);

@@ -38,6 +38,10 @@ SCHEMA(gpu_vitals,
     FIELD(gpu_vitals, counts_ecc),
     FIELD(gpu_vitals, ecc_errors));
 
+SCHEMA(outsider,
+    FIELD(outsider, pid),
+    FIELD(outsider, uid));
+
 SCHEMA(gpu,
     FIELD(gpu, uuid),
     FIELD(gpu, model),
@@ -57,6 +61,7 @@ SCHEMA(gpu,
     FIELD(gpu, mig_profile),
     LIST_FIELD(gpu, more_files, device_file),
     RECORD_FIELD(gpu, vitals, gpu_vitals),
+    LIST_FIELD(gpu, outsiders, outsider),
     FIELD(gpu, unverified),
     FIELD(gpu, variables));
 

@@ -75,6 +75,13 @@ struct gpu_vitals {
 };
 RECORD(gpu_vitals);
 
+/* A process that uses a GPU and belongs to no job. */
+struct outsider {
+    int64_t pid;
+    int64_t uid; /* -1 if the process cannot be seen from here */
+};
+RECORD(outsider);
+
 /* A GPU's index is its place in its node's list, which is in PCI order. */
 struct gpu {
     char *uuid;  /* its identity; NULL if it has a problem or is unverified */
@@ -95,6 +102,7 @@ struct gpu {
     char *mig_profile;    /* "1g.10gb" for a MIG slice, whose `file` and `pci` are its parent's */
     struct device_files more_files; /* that a job on it needs too, and no other job may open */
     struct gpu_vitals vitals;
+    VEC(struct outsider) outsiders;
     /* These two are set by the merge. */
     bool unverified;         /* only a file speaks of it */
     struct bitmap variables; /* by enum gpu_variable */

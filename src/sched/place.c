@@ -76,22 +76,35 @@ static void take_cpus(const struct site *site, struct pool *pool, int64_t count,
     take_units(site, pool, &pool->cpus, count, taken);
 }
 
-/* Adds to `chosen` the lowest that suit each ask, typed asks first. Says which ask went short. */
+/* Adds to `chosen` up to `count` of the lowest that suit the ask, and returns how many. */
+static int64_t choose_for(const struct site *site, const struct pool *pool,
+                          const struct gpu_ask *ask, int64_t count, bool with_outsiders,
+                          struct bitmap *chosen)
+{
+    int64_t found = 0;
+
+    for (int index = -1; found < count && (index = bitmap_next(&pool->gpus, index + 1)) >= 0;) {
+        const struct gpu *gpu = &site->inventory->gpus.items[index];
+
+        if (!bitmap_has(chosen, index) && (with_outsiders || !gpu->outsiders.count) &&
+            gpu_ask_accepts(ask, gpu)) {
+            bitmap_set(chosen, index);
+            found++;
+        }
+    }
+    return found;
+}
+
+/* Typed asks go first, and each gets clean GPUs while there are any. Says which ask went short. */
 static struct shortfall choose_gpus(const struct site *site, const struct pool *pool,
                                     const struct gpu_asks *asks, struct bitmap *chosen)
 {
     struct shortfall shortfall = {RESOURCE_NONE};
 
     vec_each (ask, asks) {
-        int64_t found = 0;
+        int64_t found = choose_for(site, pool, ask, ask->count, false, chosen);
 
-        bitmap_each (index, &pool->gpus) {
-            if (found < ask->count && !bitmap_has(chosen, index) &&
-                gpu_ask_accepts(ask, &site->inventory->gpus.items[index])) {
-                bitmap_set(chosen, index);
-                found++;
-            }
-        }
+        found += choose_for(site, pool, ask, ask->count - found, true, chosen);
         if (found == ask->count || shortfall.resource)
             continue;
         shortfall = ask->type ? (struct shortfall){RESOURCE_GPUS, ask->count, found, ask->type}

@@ -314,3 +314,16 @@ def test_a_job_is_requeued_when_a_gpu_that_a_reload_left_out_fails(host):
     assert host.cluster.show(job, "%T") == "RUNNING"
     host.become(gpu(0), gpu(1, state="lost"))
     host.cluster.await_state(job, "PENDING")
+
+
+def test_an_outsider_is_reported_and_its_gpu_is_given_out_last(host):
+    cluster = host.cluster
+    start(host, [gpu(n) for n in range(3)], range(3), node("Gres=gpu:3"), NVML)
+    host.submit("gpu:1", f"setsid sh -c 'sleep 999 & echo $! >pid'; {gate('go')}")
+    own = int(cluster.await_file("pid"))
+    with cluster.start("cat", stdin=-1, user="nobody") as outsider:
+        host.become(gpu(0, procs=f"{own}:100"), gpu(1, procs=f"{outsider.pid}:100"), gpu(2))
+        reported = until(lambda: re.findall(r"GPUIndex=(\d).* (Pid=.*) GPUOutsider", host.node()))
+        assert reported == [("1", f"Pid={outsider.pid} User=nobody")]
+        assert look(host, "--gres=gpu:1").endswith(" nvidia2")
+        assert look(host, "--gres=gpu:2").endswith(" nvidia1 nvidia2")

@@ -3,6 +3,7 @@
 
 #include "base/str.h"
 #include "base/version.h"
+#include "cli/output/names.h"
 #include "cli/output/node_cells.h"
 #include "cli/output/node_state.h"
 #include "cli/output/times.h"
@@ -200,6 +201,8 @@ static void add_line(struct buf *sheet, char *keys, const char *explanation)
 
 static void add_gpus(struct buf *sheet, const struct gpu_list *gpus)
 {
+    AUTO(names) names = {0};
+
     vec_each (gpu, gpus) {
         AUTO_FREE char *which = str_format("GPUIndex=%td GPUBusId=%s GPUUUID=%s", gpu - gpus->items,
                                            gpu->pci ?: "N/A", gpu->uuid ?: "N/A");
@@ -209,6 +212,11 @@ static void add_gpus(struct buf *sheet, const struct gpu_list *gpus)
         else if (gpu->unverified)
             add_line(sheet, str_format("%s GPUFile=%s GPUUnverified", which, gpu->file ?: "N/A"),
                      "only the configuration speaks of it");
+        vec_each (outsider, &gpu->outsiders)
+            add_line(sheet,
+                     str_format("%s Pid=%" PRId64 " User=%s GPUOutsider", which, outsider->pid,
+                                outsider->uid < 0 ? "N/A" : names_user(&names, outsider->uid)),
+                     "a process that belongs to no job computes on it");
     }
 }
 

@@ -22,6 +22,8 @@ static void learn(struct gpu *given, const struct gpu *found)
     if (same) {
         str_set(&given->uuid, found->uuid);
         str_set(&given->mig_profile, found->mig_profile);
+        vec_each (outsider, &found->outsiders)
+            *vec_push(&given->outsiders) = *outsider;
     }
     if (found->problem && (same || !found->mig_profile || found->failed)) {
         str_set(&given->problem, found->problem);

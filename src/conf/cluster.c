@@ -249,6 +249,20 @@ static void read_table(struct reader *reader, const struct key_table *table,
     vec_free(&givens);
 }
 
+/* Slurm can enforce memory by polling, without cgroups. Berth cannot. */
+static void refuse_polling(struct reader *reader, const struct statements *slurm, const char *key,
+                           const char *word)
+{
+    const struct pair *pair = statements_find(slurm, key);
+
+    if (!pair || !value_has(pair->value, word))
+        return;
+
+    AUTO_FREE char *what = str_format("%s=%s with ConstrainRAMSpace=no", key, word);
+    report_unsupported(&reader->report, pair->at, key, what,
+                       "only ConstrainRAMSpace=yes keeps a job to its memory");
+}
+
 void cluster_read(struct reader *reader, const struct statements *slurm,
                   const struct statements *cgroup)
 {
@@ -256,4 +270,8 @@ void cluster_read(struct reader *reader, const struct statements *slurm,
     reader->config->settings.node_timeout_ms = 300 * INT64_C(1000);
     read_table(reader, &cluster_keys, slurm);
     read_table(reader, &cgroup_keys, cgroup);
+    if (reader->config->settings.cgroup.no_memory) {
+        refuse_polling(reader, slurm, "JobAcctGatherParams", "OverMemoryKill");
+        refuse_polling(reader, slurm, "MemLimitEnforce", "yes");
+    }
 }

@@ -21,6 +21,26 @@ static char *absolute_path(const char *path)
     return str_format("%s/%s", here ?: ".", str_after(path, "./") ?: path);
 }
 
+/* PlugStackConfig names another file to read instead, and has a verdict of its own. */
+static void check_plugstack(struct source *source, const struct statements *slurm)
+{
+    const struct key *key = keys_find(&cluster_keys, "PlugStackConfig");
+    const struct pair *elsewhere = statements_find(slurm, key->name);
+    AUTO(statements) plugins = {0};
+
+    if (!elsewhere || !*elsewhere->value)
+        source_read_plugstack(source, &plugins);
+    vec_each (plugin, &plugins) {
+        const struct pair *pair = plugin->items;
+        AUTO_FREE char *what = str_format("the %s plugin %s", pair->key, pair->value);
+
+        if (word_is(pair->key, "required"))
+            report_unsupported(source->report, pair->at, key->name, what, key->reason);
+        else
+            report_warning(source->report, pair->at, "%s is ignored: %s", what, key->reason);
+    }
+}
+
 void conf_read(const char *path, struct config *config, struct findings *findings)
 {
     AUTO(reader) reader = {config, .report.findings = findings};
@@ -38,6 +58,7 @@ void conf_read(const char *path, struct config *config, struct findings *finding
             "the file sets nothing, so the defaults hold; check that it is the right one");
     source_read_beside(&source, "gres.conf", &gres);
     source_read_beside(&source, "cgroup.conf", &cgroup);
+    check_plugstack(&source, &slurm);
 
     cluster_read(&reader, &slurm, &cgroup);
     nodes_read(&reader, &slurm);

@@ -6,9 +6,9 @@
 #include "model/config.h"
 
 /*
- * Reads slurm.conf at `path`, and gres.conf and cgroup.conf beside it if they exist. Always fills
- * as much of config as it can, and goes on after errors. What `config` held is overwritten, not
- * freed. The findings are added in the files' order.
+ * Reads slurm.conf at `path`, and any gres.conf, cgroup.conf and plugstack.conf beside it. Always
+ * fills as much of config as it can, and goes on after errors. What `config` held is overwritten,
+ * not freed. The findings are added in the files' order.
  */
 void conf_read(const char *path, struct config *config, struct findings *findings);
 

@@ -74,9 +74,8 @@ static const struct value_type
     cores_type = {"numbers and ranges, such as 0-15,32-47", read_cores},
     links_type = {"a number for each device and -1 for this one, such as -1,2,0,0", read_links},
     flags_type = {.read = read_flags, .is_list = true,
-                  .words = WORDS("CountOnly", "explicit", "one_sharing", "all_sharing",
-                                 "nvidia_gpu_env", "amd_gpu_env", "intel_gpu_env", "opencl_env",
-                                 "no_gpu_env")};
+                  .words = WORDS("CountOnly", "all_sharing", "nvidia_gpu_env", "amd_gpu_env",
+                                 "intel_gpu_env", "opencl_env", "no_gpu_env")};
 
 #define GRES(key, type, member, ...) HONOURED(key, type, gres_line, member, __VA_ARGS__)
 
@@ -88,7 +87,9 @@ const struct key_table gres_keys = {"gres.conf", NULL, (const struct key[]){
     GRES("CPUs", cores_type, cores, "the older form of Cores"),
     GRES("File", files_type, files, "a file for each device"),
     SAME_AS("Files", "File"),
-    GRES("Flags", flags_type, flags, "how the resource is shared, and which variables jobs get"),
+    GRES("Flags", flags_type, flags, "whether it is only a count, and which variables jobs get; all_sharing has no effect",
+         .refused = WORDS("explicit", "one_sharing"),
+         .refusal = "Berth does not hold a resource or its devices back in this way"),
     SAME_AS("Link", "Links"),
     GRES("Links", links_type, links, "the device's links to the others"),
     GRES("MultipleFiles", files_type, files, "the files of one device"),

@@ -41,6 +41,19 @@ const struct key_table *keys_of_statement(const struct statement *statement)
     return &cluster_keys;
 }
 
+static bool is_refused(const struct key *key, const char *word)
+{
+    AUTO_FREE char *name = str_copy_n(word, strcspn(word, "="));
+    const char *number = word;
+
+    if (key->verdict == VERDICT_UNSUPPORTED)
+        return words_find(key->idle, word) < 0;
+    if (key->least_of)
+        number = word_is(name, key->least_of) ? str_after(word + strlen(name), "=") : NULL;
+    return words_find(key->refused, name) >= 0 ||
+           (key->least && number && str_to_int(number, 0, key->least - 1, &(int64_t){0}));
+}
+
 /* The words of the value that Berth does not support, with commas between; NULL if it has none. */
 static char *unsupported_words(const struct key *key, const char *value)
 {
@@ -49,10 +62,7 @@ static char *unsupported_words(const struct key *key, const char *value)
 
     strv_split(&words, value, ",");
     vec_each (word, &words) {
-        AUTO_FREE char *name = str_copy_n(*word, strcspn(*word, "="));
-
-        if (key->verdict == VERDICT_UNSUPPORTED ? words_find(key->idle, *word) < 0
-                                                : words_find(key->refused, name) >= 0) {
+        if (is_refused(key, *word)) {
             buf_separate(&found, ",");
             buf_add_str(&found, *word);
         }
@@ -122,7 +132,7 @@ static bool apply_pair(const struct key *key, const struct pair *pair, void *rec
     AUTO_FREE char *value = unsupported ? supported_part(key, pair->value) : str_copy(pair->value);
     AUTO(error) err = {0};
 
-    if (key->warning)
+    if (key->warning && *pair->value && words_find(key->quiet, pair->value) < 0)
         report_warning(report, pair->at, "%s %s", key->name, key->warning);
     if (unsupported) {
         AUTO_FREE char *what = pair_format(key->name, unsupported);

@@ -24,8 +24,11 @@ struct key {
 
     const char *const *idle;    /* words with which an UNSUPPORTED key asks for nothing */
     const char *const *refused; /* words that make any other key UNSUPPORTED */
+    int64_t least;              /* as does a number below this */
+    const char *least_of;       /* the option in the value that has that number, if any */
     const char *refusal;        /* and why */
     const char *warning;        /* given whenever the key is used */
+    const char *const *quiet;   /* except with these values */
 
     const char *preset; /* listed if no file gives the key */
     const char *unit;   /* listed after the value */

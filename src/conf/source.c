@@ -83,7 +83,8 @@ static void include_matches(struct source *source, const char *name, struct orig
     AUTO_FREE char *pattern = pattern_beside(at.file, name);
     glob_t matches = {0};
 
-    if (glob(pattern, 0, NULL, &matches) != 0)
+    /* Packages ship a plugstack.conf that includes an empty folder. */
+    if (glob(pattern, 0, NULL, &matches) != 0 && !source->in_plugstack)
         report_warning(source->report, at, "no file matches %s", pattern);
     for (size_t i = 0; i < matches.gl_pathc; i++)
         read_file(source, matches.gl_pathv[i], at, statements);
@@ -114,7 +115,7 @@ static void include(struct source *source, const char *written, struct origin at
         return;
     if (!*name || *name == '=')
         report_error(source->report, at, "Include takes a blank and a file; write Include FILE");
-    else if (strpbrk(name, "*?["))
+    else if (source->in_plugstack || strpbrk(name, "*?["))
         include_matches(source, name, at, statements);
     else
         include_file(source, name, at, statements);
@@ -171,6 +172,19 @@ static bool add_content(struct buf *text, const char *line)
     return is_continued;
 }
 
+static void add_plugin(struct statements *statements, const struct joined_line *line)
+{
+    AUTO(strv) words = {0};
+
+    strv_split(&words, buf_text(&line->text), BLANKS);
+    if (words.count < 2)
+        return;
+
+    struct statement *statement = vec_push(statements);
+    *vec_push(statement) =
+        (struct pair){str_copy(words.items[0]), str_copy(words.items[1]), line->at};
+}
+
 static void finish_line(struct source *source, const struct joined_line *line,
                         struct statements *statements)
 {
@@ -179,6 +193,10 @@ static void finish_line(struct source *source, const struct joined_line *line,
 
     if (file && (!*file || *file == '=' || isspace((unsigned char)file[-1]))) {
         include(source, file, line->at, statements);
+        return;
+    }
+    if (source->in_plugstack) {
+        add_plugin(statements, line);
         return;
     }
     statements_add(statements, line, source->report);
@@ -266,6 +284,13 @@ void source_read_beside(struct source *source, const char *name, struct statemen
 
     if (path && !is_missing(path))
         source_read(source, path, statements);
+}
+
+void source_read_plugstack(struct source *source, struct statements *statements)
+{
+    source->in_plugstack = true;
+    source_read_beside(source, "plugstack.conf", statements);
+    source->in_plugstack = false;
 }
 
 void source_done(struct source *source)

@@ -9,6 +9,7 @@ struct source {
     struct strv files; /* the first is slurm.conf */
     struct strv open;  /* the real paths of those that are being read */
     char *cluster;     /* the last ClusterName, for %c */
+    bool in_plugstack;
     size_t bytes;
     int64_t lines;
 };
@@ -17,4 +18,6 @@ struct source {
 void source_read(struct source *source, const char *path, struct statements *statements);
 /* The same for a file in slurm.conf's folder, if there is one. */
 void source_read_beside(struct source *source, const char *name, struct statements *statements);
+/* The same for plugstack.conf, where "required x.so ARGUMENTS" reads as required=x.so. */
+void source_read_plugstack(struct source *source, struct statements *statements);
 void source_done(struct source *source);

@@ -145,6 +145,15 @@ const struct pair *statement_find(const struct statement *statement, const char 
     return last;
 }
 
+const struct pair *statements_find(const struct statements *statements, const char *key)
+{
+    const struct pair *last = NULL;
+
+    vec_each (statement, statements)
+        last = statement_find(statement, key) ?: last;
+    return last;
+}
+
 char *pair_format(const char *key, const char *value)
 {
     bool is_bare = *value && *value != '\'' && *value != '"' && !strpbrk(value, BLANKS);

@@ -31,6 +31,7 @@ void statements_add(struct statements *statements, const struct joined_line *lin
                     struct report *report);
 /* The last pair with this key, or NULL. */
 const struct pair *statement_find(const struct statement *statement, const char *key);
+const struct pair *statements_find(const struct statements *statements, const char *key);
 /* As it could be written: with quotes and escapes where they are needed. */
 char *pair_format(const char *key, const char *value);
 

@@ -1,4 +1,5 @@
 /* Prints docs/configuration-keys.md from the key tables. */
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "conf/keys.h"
@@ -21,6 +22,7 @@ static void print_notes(const struct key *key)
     AUTO_FREE char *syntax = key->type ? value_syntax(key->type) : NULL;
     AUTO_FREE char *idle = key->idle ? words_format(key->idle) : NULL;
     AUTO_FREE char *refused = key->refused ? words_format(key->refused) : NULL;
+    AUTO_FREE char *quiet = key->quiet ? words_format(key->quiet) : NULL;
 
     printf("%s.", key->reason);
     if (syntax)
@@ -29,7 +31,12 @@ static void print_notes(const struct key *key)
         printf(" No effect with %s.", idle);
     if (refused)
         printf(" Not supported with %s: %s.", refused, key->refusal);
-    if (key->warning)
+    if (key->least)
+        printf(" Not supported with %s below %" PRId64 ": %s.", key->least_of ?: "a value",
+               key->least, key->refusal);
+    if (quiet)
+        printf(" Draws a warning, except with %s.", quiet);
+    else if (key->warning)
         printf(" Draws a warning.");
     if (key->is_secret)
         printf(" Never shown to users.");

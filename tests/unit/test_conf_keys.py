@@ -266,6 +266,12 @@ def test_node_sets_and_down_nodes_may_come_before_their_nodes(tmp_path):
      "slurm.conf does not define n[2-3]", lambda r: len(r.gres_lines) == 1),
     ({"slurm": "KillWait=1", "cgroup": "AllowedDevicesFile=/a"}, "never re-opens a GPU",
      lambda r: "no_fence" not in r.settings["cgroup"]),
+    ({"slurm": "MpiDefault=pmix_v4"}, "srun does not start MPI ranks connected",
+     lambda r: r.listing["MpiDefault"] == "pmix_v4"),
+    ({"slurm": "MpiDefault=None\nMpiDefault=pmi2"}, "slurm.conf:2: MpiDefault has no effect",
+     lambda r: r.listing["MpiDefault"] == "pmi2"),
+    ({"slurm": "KillWait=1", "plugstack": "# required a.so\n\noptional\tb.so pin=1 # c"},
+     "plugstack.conf:3: the optional plugin b.so is ignored", lambda r: "pin=" not in str(vars(r))),
     ({"slurm": "KillWait=1\nInclude none-*.conf"}, "no file matches", lambda r: not r.nodes),
     ({"slurm": "KillWait=1\n#berth: waive UsePM"}, "UsePM cannot be waived",
      lambda r: "waive" not in r.config["text"]),
@@ -290,14 +296,19 @@ def test_one_gres_conf_serves_nodes_with_and_without_gpus(tmp_path):
     ("", "AccountingStorageEnforce", "0", "limits,qos"),
     ("", "InactiveLimit", "0", "60"),
     ("", "JobSubmitPlugins", '""', "lua"),
+    ("", "MaxStepCount", "40000", "39999"),
+    ("", "MaxTasksPerNode", "512", "511"),
     ("", "PreemptMode", "off", "SUSPEND,GANG"),
     ("", "PriorityType", "priority/basic", "priority/multifactor"),
     ("", "PrologFlags", "Alloc,Contain", "X11"),
+    ("", "PrologFlags", "Alloc", "Serial"),
+    ("", "SchedulerParameters", "bf_window=5,7,max_script_size=4194304", "Max_Script_Size=4194303"),
     ("", "SelectTypeParameters", "CR_Core", "CR_LLN"),
     ("", "UsePAM", "0", "1"),
     ("NodeName=n", "CoreSpecCount", "0", "2"),
     ("NodeName=n", "State", "UNKNOWN", "CLOUD"),
     ("PartitionName=p", "AllowAccounts", "ALL", "physics"),
+    ("PartitionName=p", "MaxNodes", "1", "0"),
 ])
 def test_a_verdict_depends_on_the_value(tmp_path, start, key, harmless, enforcing):
     assert read(tmp_path, f"{start} {key}={harmless}").findings == []
@@ -312,6 +323,45 @@ def test_a_verdict_depends_on_the_value(tmp_path, start, key, harmless, enforcin
     assert f"slurm.conf:1: {key}={enforcing} is waived" in waived.warnings[0]
     assert waived.listing.get(key) != enforcing
     assert read(tmp_path, waived.config["text"]).unsupported == []
+
+
+@pytest.mark.parametrize("slurm, others, key, start", [
+    ("KillWait=1", {"gres": "Name=gpu Flags=CountOnly,Explicit"}, "Flags",
+     "gres.conf:1: Flags=Explicit"),
+    ("GresTypes=shard", {"gres": "Name=shard Flags=one_sharing"}, "Flags",
+     "gres.conf:1: Flags=one_sharing"),
+    ("JobAcctGatherParams=UsePss,overmemorykill", {"cgroup": "ConstrainRAMSpace=no"},
+     "JobAcctGatherParams",
+     "slurm.conf:1: JobAcctGatherParams=OverMemoryKill with ConstrainRAMSpace=no"),
+    ("MemLimitEnforce=YES", {"cgroup": "ConstrainRAMSpace=no"}, "MemLimitEnforce",
+     "slurm.conf:1: MemLimitEnforce=yes with ConstrainRAMSpace=no"),
+    ("KillWait=1", {"plugstack": "required pyxis.so a=b"}, "PlugStackConfig",
+     "plugstack.conf:1: the required plugin pyxis.so"),
+    ("KillWait=1", {"plugstack": "include d/*.conf", "d/a": "include b.conf2\ninclude ../c.conf",
+                    "c": "\n required c.so"}, "PlugStackConfig",
+     "d/../c.conf:2: the required plugin c.so"),
+    ("PlugStackConfig=/other", {"plugstack": "required unused.so"}, "PlugStackConfig",
+     "slurm.conf:1: PlugStackConfig=/other"),
+])
+def test_what_other_files_enforce_needs_a_waiver(tmp_path, slurm, others, key, start):
+    refused = read(tmp_path, slurm, **others)
+    [found] = refused.findings
+    assert refused.unsupported == [found]
+    assert found.startswith(f"{start} is not supported: ") and found.endswith(f"waive {key}")
+
+    waived = read(tmp_path, f"{slurm}\n#berth: waive {key}", **others)
+    [found] = waived.findings
+    assert waived.warnings == [found] and found.startswith(f"{start} is waived")
+
+
+@pytest.mark.parametrize("slurm, others", [
+    ("JobAcctGatherParams=OverMemoryKill", {}),
+    ("JobAcctGatherParams=NoOverMemoryKill", {"cgroup": "ConstrainRAMSpace=no"}),
+    ("GresTypes=shard", {"gres": "Name=shard Flags=all_sharing"}),
+    ("KillWait=1", {"plugstack": "include plugstack.conf.d/*.conf"}),
+])
+def test_what_loses_no_enforcement_is_silent(tmp_path, slurm, others):
+    assert read(tmp_path, slurm, **others).findings == []
 
 
 def test_a_waiver_drops_only_what_is_not_supported(tmp_path):

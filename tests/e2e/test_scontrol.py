@@ -104,8 +104,11 @@ def test_drain_one_gpu(cluster):
     cluster.run("scontrol", "update", "node=node1", "GPU=0", "s=drain", 'r="runs hot"')
     assert "GPUProblem=drained by an admin: runs hot\n" in cluster.out("scontrol", "show", "node")
     assert cluster.out("sinfo", "-ho", "%t %G") == "idle gpu:simulated:1"
+    assert cluster.out("sinfo", "-Rho", "%N %t %E") == \
+        "node1 idle 1 of 2 GPUs is out: drained by an admin: runs hot"
     cluster.run("scontrol", "update", "NodeName=node[1]", "Gpu=0", "State=RESUME")
     assert cluster.out("sinfo", "-ho", "%G") == "gpu:simulated:2"
+    assert cluster.out("sinfo", "-Rh") == ""
 
 
 def test_hold_and_release(cluster):

@@ -111,6 +111,64 @@ static void gpus_name_the_sockets_that_they_are_near(void **state)
                 "gpu:t4:2(S:0-1),gpu:a100:1(S:1),gpu:h100:0");
 }
 
+static void gpus_that_are_out_give_a_node_a_reason(void **state)
+{
+    AUTO(node_status) status = {.responding = true};
+    struct row row = {.node = &status};
+
+    assert_text(lines_of("StateCompact,Reason", "idle,mix"),
+                "mix 1 of 4 GPUs is out: it fell off the bus;idle none;");
+    add_gpu(&status, "t4", NULL);
+    assert_false(node_states_match(node_states_with_reason, &status));
+    add_gpu(&status, "t4", "it is too hot\nClean its fan.");
+    add_gpu(&status, "t4", "it fell off the bus");
+    assert_true(node_states_match(node_states_with_reason, &status));
+    assert_text(cell_node_reason(&row), "2 of 3 GPUs are out: it is too hot");
+    status.down_reason = str_copy("new fans");
+    assert_text(cell_node_reason(&row), "new fans");
+}
+
+static struct gres_item *add_gres(struct node_status *status, const char *name, int64_t count,
+                                  int64_t used)
+{
+    struct gres_item *item = vec_push(&status->node.inventory.gres);
+
+    *item = (struct gres_item){str_copy(name), .count = count};
+    *vec_push(&status->used_gres) = used;
+    return item;
+}
+
+static void gres_says_what_is_not_consumed(void **state)
+{
+    AUTO(node_status) status = {0};
+    struct gres_item *item = add_gres(&status, "bandwidth", 4 << 20, 0);
+
+    item->type = str_copy("lustre");
+    item->no_consume = true;
+    add_gres(&status, "fpga", 2, 1);
+    assert_text(cell_gres(&(struct row){.node = &status}), "bandwidth:lustre:no_consume:4M,fpga:2");
+    assert_text(cell_gres_used(&(struct row){.node = &status}), "bandwidth:lustre:0,fpga:1");
+}
+
+static void shares_are_summed_over_the_gpus_that_work(void **state)
+{
+    AUTO(node_status) status = {.node.inventory = {.cpus = 8, .sockets = 2}};
+
+    add_gpu(&status, NULL, NULL);
+
+    struct gpu *gpu = status.node.inventory.gpus.items;
+    gpu->file = str_copy("/dev/nvidia0");
+    bitmap_parse(&gpu->cpus, "4-7");
+    vec_push(&add_gres(&status, "mps", 100, 30)->files)->path = str_copy(gpu->file);
+    add_gres(&status, "shard", 4, 1);
+    add_gres(&status, "shard", 4, 2);
+    add_gres(&status, "shard", 4, 0)->problem = str_copy("its GPU is missing");
+    assert_text(cell_gres(&(struct row){.node = &status}), "gpu:1(S:1),mps:100(S:1),shard:8");
+    status.node.spool_id = str_copy("spool");
+    assert_text(cell_gres_used(&(struct row){.node = &status}),
+                "gpu:0(IDX:N/A),mps:30(IDX:N/A),shard:3(IDX:N/A)");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -118,6 +176,9 @@ int main(void)
         cmocka_unit_test(a_partition_keeps_its_line_when_no_node_matches),
         cmocka_unit_test(gpus_are_counted_by_type_without_the_broken_ones),
         cmocka_unit_test(gpus_name_the_sockets_that_they_are_near),
+        cmocka_unit_test(gpus_that_are_out_give_a_node_a_reason),
+        cmocka_unit_test(gres_says_what_is_not_consumed),
+        cmocka_unit_test(shares_are_summed_over_the_gpus_that_work),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -58,6 +58,7 @@ void amounts_add_offered(struct amounts *amounts, const struct inventory *invent
         struct amount *amount =
             amounts_add(amounts, item->name, item->type, item->problem ? 0 : item->count);
 
+        amount->no_consume = item->no_consume;
         vec_each (gpu, &inventory->gpus)
             if (!item->problem && gpu->file && device_files_find(&item->files, gpu->file))
                 add_sockets(amount, inventory, gpu);
@@ -146,6 +147,8 @@ char *amounts_format(const struct amounts *amounts, enum amount_detail detail)
         buf_add_str(&text, amount->name);
         if (amount->type)
             buf_printf(&text, ":%s", amount->type);
+        if (amount->no_consume)
+            buf_add_str(&text, ":no_consume");
         add_count(&text, amount->count);
         add_detail(&text, amount, detail);
     }

@@ -7,6 +7,7 @@ struct amount {
     char *name;
     char *type; /* or NULL */
     int64_t count;
+    bool no_consume;
     struct bitmap sockets; /* that its devices are near */
     struct bitmap indexes; /* of its GPUs */
 };

@@ -1,5 +1,7 @@
 #include "cli/output/node_cells.h"
 
+#include <string.h>
+
 #include "base/str.h"
 #include "cli/output/amounts.h"
 #include "cli/output/column.h"
@@ -29,8 +31,10 @@ char *cell_gres_used(const struct row *row)
     AUTO(amounts) used = {0};
 
     amounts_add_offered(&used, &row->node->node.inventory);
-    vec_each (amount, &used)
+    vec_each (amount, &used) {
         amount->count = 0;
+        amount->no_consume = false;
+    }
     amounts_add_used(&used, row->node);
     return amounts_format(&used, row->node->node.spool_id ? DETAIL_INDEXES : DETAIL_NONE);
 }
@@ -55,6 +59,23 @@ char *cell_node_features(const struct row *row)
 char *cell_down_reason(const struct row *row)
 {
     return column_join_lines(row->node->down_reason);
+}
+
+char *cell_node_reason(const struct row *row)
+{
+    const struct gpu_list *gpus = &row->node->node.inventory.gpus;
+    const char *first = NULL;
+    size_t out = 0;
+
+    vec_each (gpu, gpus) {
+        first = first ?: gpu->problem;
+        out += gpu->problem != NULL;
+    }
+    if (row->node->down_reason || !first)
+        return cell_down_reason(row);
+    return str_format("%zu of %zu GPU%s %s out: %.*s", out, gpus->count,
+                      str_plural((int64_t)gpus->count), out == 1 ? "is" : "are",
+                      (int)strcspn(first, "\n"), first);
 }
 
 /* The controller's own reasons are root's, as they are SlurmUser's in Slurm. */

@@ -12,6 +12,8 @@ char *cell_node_host(const struct row *row);
 char *cell_node_address(const struct row *row);
 char *cell_node_features(const struct row *row);
 char *cell_down_reason(const struct row *row);
+/* That, or else why some of its GPUs are out. */
+char *cell_node_reason(const struct row *row);
 char *cell_reason_user(const struct row *row);
 int64_t cell_node_weight(const struct row *row);
 int64_t cell_node_tmp_mib(const struct row *row);

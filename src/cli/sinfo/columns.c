@@ -236,7 +236,7 @@ const struct column sinfo_columns[] = {
     {"PartitionName",     'R', "PARTITION",         cell_partition_name},
     {"Priority",          0,   "PRIO_TIER",         .number = cell_priority_tier},
     {"PriorityTier",      'p', "PRIO_TIER",         .number = cell_priority_tier},
-    {"Reason",            'E', "REASON",            cell_down_reason, .unset = "none"},
+    {"Reason",            'E', "REASON",            cell_node_reason, .unset = "none"},
     {"Root",              'r', "ROOT",              root_only},
     {"Size",              's', "JOB_SIZE",          job_size},
     {"SocketCoreThread",  'z', "S:C:T",             topology, .summary = true},

@@ -55,7 +55,7 @@ static const struct option_row rows[] = {
     {"all",          'a', NULL,     set_all,           "include hidden partitions", "SINFO_ALL"},
     {"format",       'o', "FORMAT", set_letter_format, "columns by letter: '%N %G'", "SINFO_FORMAT"},
     {"Format",       'O', "FIELDS", set_name_format,   "columns by name: NodeList,GresUsed:40"},
-    {"list-reasons", 'R', NULL,     set_reasons,       "say why nodes take no jobs"},
+    {"list-reasons", 'R', NULL,     set_reasons,       "say why nodes or GPUs take no jobs"},
     {"long",         'l', NULL,     set_long_form,     "show more columns"},
     {"noconvert",    0,   NULL,     already_so,        "leave memory in megabytes"},
     {"Node",         'N', NULL,     set_by_node,       "give each node a line"},

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/buf.h"
+#include "cli/output/node_cells.h"
 #include "cli/output/node_state.h"
 
 /* What can be true of a node. The first bits are for its base. */
@@ -52,6 +53,7 @@ static const struct {
 static unsigned traits_of(const struct node_status *status)
 {
     struct node_state state = node_state_of(status);
+    AUTO_FREE char *reason = cell_node_reason(&(struct row){.node = status});
     unsigned traits = ALWAYS | 1U << state.base;
 
     if (state.base == BASE_MIXED)
@@ -62,7 +64,7 @@ static unsigned traits_of(const struct node_status *status)
         traits |= IS_DRAIN | (node_state_is_busy(state) ? IS_DRAINING : IS_DRAINED);
     if (state.silent)
         traits |= IS_SILENT;
-    return status->down_reason ? traits | HAS_REASON : traits;
+    return reason ? traits | HAS_REASON : traits;
 }
 
 bool node_states_match(struct node_states states, const struct node_status *status)

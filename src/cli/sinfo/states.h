@@ -10,7 +10,7 @@ struct node_states {
     bool needs_all;
 };
 
-/* Those that take no jobs, for a reason that -R can show. */
+/* Those that take no jobs or have GPUs out, for a reason that -R can show. */
 extern const struct node_states node_states_with_reason;
 
 /* Parses "idle,mix" or "down&no_respond". */

@@ -25,15 +25,16 @@ struct stock {
     int64_t tmp_mib;
 };
 
-/* A GPU that only a file speaks of has no health to watch, but for that file. */
+/* A GPU that only a file speaks of has failed when that file goes. */
 static void mark_lost_files(const struct gpu_list *before, const struct device_files *files,
                             struct gpu_list *gpus)
 {
-    vec_each (gpu, gpus)
+    vec_each (gpu, gpus) {
+        if (!gpu->unverified || !gpu->problem || !gpu->file || device_files_find(files, gpu->file))
+            continue;
         vec_each (old, before)
-            if (gpu->unverified && gpu->problem && !device_files_find(files, gpu->file ?: "") &&
-                old->unverified && gpu->file && str_equal(old->file, gpu->file))
-                gpu->failed |= old->failed || !old->problem;
+            gpu->failed |= str_equal(old->file, gpu->file) && (old->failed || !old->problem);
+    }
 }
 
 static void log_gpus(const struct gpu_list *before, const struct gpu_list *gpus, const char *label)
@@ -99,8 +100,7 @@ static void take_stock(struct stock *stock)
     mark_lost_files(&before.gpus, &files, &node->inventory.gpus);
     settle_tmp_disk(stock, node);
     node->generation = agent->setup.generation;
-    /* Once the library has answered, GPUs that are listed, if only from the bus, are all there are.
-     */
+    /* Once the library has answered, the GPUs listed, if only from the bus, are all there are. */
     node->surveying = !survey_is_complete(stock->survey) && (!found.library || !found.gpus.count);
     str_set(&node->no_gpus, found.problem);
 

@@ -78,7 +78,6 @@ static void restart_walk(struct core *core)
 static void claim(const struct core *core, struct live_node *node, const struct site *site,
                   const struct need *need)
 {
-
     struct need share = *need;
     int64_t freed_cpus = INT64_MAX, freed_mib = INT64_MAX;
 

@@ -327,3 +327,11 @@ def test_an_outsider_is_reported_and_its_gpu_is_given_out_last(host):
         assert reported == [("1", f"Pid={outsider.pid} User=nobody")]
         assert look(host, "--gres=gpu:1").endswith(" nvidia2")
         assert look(host, "--gres=gpu:2").endswith(" nvidia1 nvidia2")
+
+
+def test_a_job_is_requeued_when_a_file_that_is_all_there_is_of_its_gpu_goes(host):
+    start(host, [], [0], node("Gres=gpu:1"), "AutoDetect=off\nName=gpu File=/dev/nvidia0")
+    job = host.submit("gpu:1", f"echo >up; {gate('go')}")
+    host.cluster.await_file("up")
+    (host.dev / "nvidia0").unlink()
+    host.cluster.await_state(job, "PENDING")

@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from harness import ROOT, gate, is_alive, needs_root, needs_two_cpus, until
+from nvidia import gpu
 
 ORDINARY_USER = "nobody" if os.geteuid() == 0 else None
 
@@ -161,3 +162,14 @@ def test_a_directory_with_other_uses_is_left_alone(stopped):
     error = stopped.run("berth", "up", "--detach", "--dir", stopped.work, status=1).stderr
     assert "log holds files that are not Berth's" in error
     assert [path.name for path in stopped.work.iterdir()] == ["log"]
+
+
+@needs_root
+def test_the_demo_uses_real_gpus(host):
+    host.make_files(0)
+    host.become(gpu(0))
+    cluster = host.cluster
+    output = cluster.out(*cluster.up_prefix, ROOT / "tools/demo", env={"BERTH_BIN": cluster.bin})
+    check_demo(output)
+    assert "simulated" not in output and output.count("nvidia0: allowed") == 3
+    assert "(unset)  nvidia0: denied" in output

@@ -1,5 +1,4 @@
 """What a job can reach: GPUs, CPUs, memory, time, and nothing after its end."""
-import signal
 import sys
 from pathlib import Path
 
@@ -135,7 +134,9 @@ def test_a_time_limit_sends_term_then_kill_with_both_daemons_down(cluster):
     assert term - first >= 50 and last - term >= 20
     assert f"*** JOB {job} ON node1 CANCELLED AT" in cluster.await_file(f"slurm-{job}.out")
     assert "DUE TO TIME LIMIT" in cluster.await_file(f"slurm-{job}.out")
-    assert cluster.out("sacct", "-nPX", "-j", job, "-o", "ExitCode") == f"0:{signal.SIGKILL:d}"
+    # As in Slurm, the signal is the script's and not the job's.
+    assert cluster.out("sacct", "-nP", "-j", job, "-o", "JobID,ExitCode").split() == [
+        "1|0:0", "1.batch|0:9"]
 
 
 def test_a_job_inherits_nothing_from_the_daemons(stopped):

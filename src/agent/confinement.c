@@ -56,7 +56,8 @@ static int run_trial(const struct trials *trials, const struct cgroup *parent, t
     return result;
 }
 
-/* Tries a hierarchy alone: v1's for `controller`, or v2 for NULL. `dir` is its field in `parent`.
+/*
+ * Tries a hierarchy alone: v1's for `controller`, or v2 for NULL. `dir` is its field in `parent`.
  */
 static int try_hierarchy(const struct trials *trials, char **dir, const char *controller,
                          trial_fn *trial, struct error *err)

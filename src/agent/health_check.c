@@ -7,8 +7,8 @@
 #include "os/spawn.h"
 
 enum {
-    DEADLINE_MS = 60 * 1000
-}; /* as in Slurm */
+    DEADLINE_MS = 60 * 1000, /* as in Slurm */
+};
 
 static void on_deadline(uv_timer_t *timer)
 {

@@ -33,7 +33,8 @@ static void add_all(struct gpu_refs *refs, const struct gpu_list *gpus)
             *vec_push(refs) = gpu;
 }
 
-/* The place of `gpu` among those `seen` that the variable is about. Those with no address are last.
+/*
+ * The place of `gpu` among those `seen` that the variable is about. Those with no address are last.
  */
 static int64_t ordinal(const struct gpu *gpu, const struct gpu_refs *seen, int variable)
 {

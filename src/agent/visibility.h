@@ -1,4 +1,5 @@
-/* The variables that tell a step's GPU libraries which GPUs to use, numbered as they will see them.
+/*
+ * The variables that tell a step's GPU libraries which GPUs to use, numbered as they will see them.
  */
 #pragma once
 
@@ -8,7 +9,8 @@ struct gpu_refs {
     VEC_OF(const struct gpu *);
 };
 
-/* Whether the kernel can keep a job from this device. Never /dev/null, which a placeholder may be.
+/*
+ * Whether the kernel can keep a job from this device. Never /dev/null, which a placeholder may be.
  */
 bool visibility_can_fence(int64_t major);
 

@@ -4,8 +4,8 @@
 #include "base/vec.h"
 
 enum {
-    BITMAP_LIMIT = 1 << 16
-}; /* members are below this */
+    BITMAP_LIMIT = 1 << 16, /* members are below this */
+};
 
 struct bitmap {
     VEC_OF(uint64_t);

@@ -27,7 +27,8 @@ void str_move(char **slot, char *text);
 bool str_equal(const char *a, const char *b);
 /* What follows `prefix` in `text`, or NULL if it does not start so. */
 const char *str_after(const char *text, const char *prefix);
-/* A copy in which control characters are `?`, so that it cannot forge a line or drive a terminal.
+/*
+ * A copy in which control characters are `?`, so that it cannot forge a line or drive a terminal.
  */
 char *str_printable(const char *text);
 

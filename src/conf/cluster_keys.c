@@ -1,4 +1,5 @@
-/* In the order of `scontrol show config`. Keys that Slurm has dropped stay, as old files have them.
+/*
+ * In the order of `scontrol show config`. Keys that Slurm has dropped stay, as old files have them.
  */
 #include "conf/cluster.h"
 #include "conf/resources.h"

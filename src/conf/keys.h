@@ -71,7 +71,8 @@ const struct key_table *keys_of_statement(const struct statement *statement);
 
 enum verdict key_verdict(const struct key *key, const char *value);
 
-/* Reads the pairs into the table's record, and reports each that is not right. False on an error.
+/*
+ * Reads the pairs into the table's record, and reports each that is not right. False on an error.
  */
 bool keys_apply(const struct key_table *table, const struct statement *statement, void *record,
                 struct report *report);

@@ -5,8 +5,10 @@
 #include "base/str.h"
 #include "base/version.h"
 
-/* What the files give for each key of the table, by its place there. A waived value is not in
- * force. */
+/*
+ * What the files give for each key of the table, by its place there. A waived value is not in
+ * force.
+ */
 static void collect_written(struct buf *values, const struct key_table *table,
                             const struct statements *statements)
 {

@@ -1,4 +1,5 @@
-/* The agents' connections. One joins, is sent its setup, and speaks for a node from its hello on.
+/*
+ * The agents' connections. One joins, is sent its setup, and speaks for a node from its hello on.
  */
 #pragma once
 

@@ -1,5 +1,7 @@
-/* berth-controller [--dir DIR] [--conf FILE]: keeps the queue and the history. `berth up` starts
- * it. */
+/*
+ * berth-controller [--dir DIR] [--conf FILE]: keeps the queue and the history. `berth up` starts
+ * it.
+ */
 #include <errno.h>
 #include <getopt.h>
 #include <unistd.h>

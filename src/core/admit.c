@@ -144,7 +144,8 @@ static int check_features(const struct core *core, const char *constraint, struc
     return 0;
 }
 
-/* What a node would lack even when idle and in good health. What it has not told yet, it may have.
+/*
+ * What a node would lack even when idle and in good health. What it has not told yet, it may have.
  */
 static struct shortfall lacks_for_ever(const struct live_node *node, const struct site *site,
                                        const struct need *need)

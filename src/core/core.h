@@ -44,8 +44,10 @@ struct effects {
 
 void effects_done(struct effects *effects);
 
-/* Takes the configuration, and what it needs of the snapshot. Nodes are silent until they say
- * hello. */
+/*
+ * Takes the configuration, and what it needs of the snapshot. Nodes are silent until they say
+ * hello.
+ */
 struct core *core_new(struct config *config, int64_t owner_uid, struct snapshot *snapshot,
                       int64_t now_ms);
 /* Takes the configuration, in place of the one before. */

@@ -46,7 +46,8 @@ void node_drop(struct core *core, struct live_node *node)
 {
     struct saved_nodes *rows = &core->changes.nodes;
 
-    /* The store drops before it writes, so a row that is still waiting would bring the node back.
+    /*
+     * The store drops before it writes, so a row that is still waiting would bring the node back.
      */
     for (size_t i = rows->count; i > 0; i--) {
         if (str_equal(rows->items[i - 1].node.name, node->node.name)) {

@@ -202,8 +202,8 @@ static enum reason wait_in_line(struct core *core, const struct live_job *job)
             continue;
         }
         if (!is_within_cpu_limit(node, &site, job))
-            return REASON_RESOURCES; /* it waits for its own partition's jobs, and so claims nothing
-                                      */
+            /* It waits for its own partition's jobs, and so claims nothing. */
+            return REASON_RESOURCES;
         if (!node->claimed) {
             claim(core, node, &site, &job->need);
             return REASON_RESOURCES;

@@ -104,12 +104,12 @@ static void reconcile(struct core *core, struct live_node *node, const struct st
     vec_free(&over);
 }
 
-/* A job's GPU that has failed takes the job with it. One that is only not ready, or gone, does not.
+/*
+ * A job's GPU that has failed takes the job with it. One that is only not ready, or gone, does not.
  */
 static void evict_from_failed_gpus(struct core *core, struct live_node *node,
                                    const struct gpu_list *gpus, int64_t now_ms)
 {
-
     vec_each (job, &node->jobs) {
         AUTO(bitmap) held = grant_gpu_indexes(&(*job)->job.grant, gpus);
 

@@ -6,7 +6,8 @@
 #include "base/str.h"
 #include "core/state.h"
 
-/* The longest that a name, path or other text in a spec may be. Every user's squeue is sent them.
+/*
+ * The longest that a name, path or other text in a spec may be. Every user's squeue is sent them.
  */
 enum {
     TEXT_MAX_BYTES = 8192

@@ -1,4 +1,5 @@
-/* Processes that compute on a GPU and belong to no job, such as a container that a job left behind.
+/*
+ * Processes that compute on a GPU and belong to no job, such as a container that a job left behind.
  */
 #include <inttypes.h>
 #include <sys/stat.h>

@@ -167,7 +167,8 @@ bool gres_given(const struct demand *demand)
     return demand->gres || demand->gpus || demand->gpus_per_node;
 }
 
-/* As gpu_type_of_model() would have it, without the allocation: this is the scheduler's inner loop.
+/*
+ * As gpu_type_of_model() would have it, without the allocation: this is the scheduler's inner loop.
  */
 static bool is_of_model(const char *wanted, const char *model)
 {

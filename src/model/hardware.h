@@ -45,7 +45,8 @@ enum gpu_variable {
     GPU_VARIABLE_COUNT,
 };
 
-/* `major` is 0 if the file is missing or is not a character device, so that nothing can be fenced.
+/*
+ * `major` is 0 if the file is missing or is not a character device, so that nothing can be fenced.
  */
 struct device_file {
     char *path;
@@ -135,7 +136,8 @@ RECORD(gpu_survey);
 const char *gpu_vendor_name(enum gpu_vendor vendor);
 /* The type of a GPU that no file names: its model in lower case, with `_` for blanks. */
 char *gpu_type_of_model(const char *model);
-/* The capability file that tells a MIG slice from the others of its card, or NULL for a whole GPU.
+/*
+ * The capability file that tells a MIG slice from the others of its card, or NULL for a whole GPU.
  */
 const char *gpu_slice_file(const struct gpu *gpu);
 /* The index of the GPU with this UUID, or -1. */

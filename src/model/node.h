@@ -53,7 +53,8 @@ struct node_verdict {
 };
 RECORD(node_verdict);
 
-/* A node and what is in use on it. A configured node that has never registered has no `spool_id`.
+/*
+ * A node and what is in use on it. A configured node that has never registered has no `spool_id`.
  */
 struct node_status {
     struct node node; /* a drained GPU has a problem here that says so */

@@ -29,8 +29,10 @@ struct demand {
 };
 RECORD(demand);
 
-/* It is known by its UUID, or failing that by its file: another way of detecting gives another
- * name. */
+/*
+ * It is known by its UUID, or failing that by its file: another way of detecting gives another
+ * name.
+ */
 struct granted_gpu {
     char *uuid;
     char *file;
@@ -62,7 +64,8 @@ RECORD(grant);
 struct granted_gpu grant_name_gpu(const struct gpu *gpu);
 /* The index in `gpus` of a GPU that was granted, or -1. */
 int grant_find_gpu(const struct granted_gpu *granted, const struct gpu_list *gpus);
-/* All in the list that a grant occupies. A card takes its slices, and a slice its undivided card.
+/*
+ * All in the list that a grant occupies. A card takes its slices, and a slice its undivided card.
  */
 struct bitmap grant_gpu_indexes(const struct grant *grant, const struct gpu_list *gpus);
 

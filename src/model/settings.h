@@ -53,8 +53,8 @@ struct cgroup_settings {
 RECORD(cgroup_settings);
 
 enum {
-    RETURN_UNSAID = -1
-}; /* as 1, but a reboot does not set a node down */
+    RETURN_UNSAID = -1, /* as 1, but a reboot does not set a node down */
+};
 
 struct settings {
     char *cluster;
@@ -70,8 +70,8 @@ struct settings {
     enum select_unit select_unit;
     enum memory_policy memory_policy;
     bool one_task_per_core;
-    bool enforce_partition_limits; /* refuse a job that is over them, instead of keeping it waiting
-                                    */
+    /* Refuse a job that is over them, instead of keeping it waiting. */
+    bool enforce_partition_limits;
     struct job_defaults defaults;
     struct hooks hooks;
     struct cgroup_settings cgroup;

@@ -218,7 +218,8 @@ struct ints cgroup_members(const struct cgroup *group)
     vec_each (line, &lines) {
         int64_t pid;
 
-        /* A process in another pid namespace is listed as 0, which kill() takes for our own group.
+        /*
+         * A process in another pid namespace is listed as 0, which kill() takes for our own group.
          */
         if (str_to_int(*line, 1, INT32_MAX, &pid))
             *vec_push(&pids) = pid;

@@ -33,7 +33,8 @@ struct cgroup cgroup_child(const struct cgroup *parent, const char *name);
 int cgroup_create(const struct cgroup *group, struct error *err);
 /* Lets the group's children have limits of their own. */
 int cgroup_delegate(const struct cgroup *group, struct error *err);
-/* Fails with EBUSY while it has processes, or children unless `recursive`. It may be gone already.
+/*
+ * Fails with EBUSY while it has processes, or children unless `recursive`. It may be gone already.
  */
 int cgroup_remove(const struct cgroup *group, bool recursive, struct error *err);
 

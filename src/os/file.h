@@ -31,6 +31,7 @@ char *file_parent(const char *path);
 /* `path`, taken from the working directory if it is relative; NULL with `err` set. */
 char *file_absolute(const char *path, struct error *err);
 
-/* Opens a job's output file for appending, making its directory too if need be. Returns it, or -1.
+/*
+ * Opens a job's output file for appending, making its directory too if need be. Returns it, or -1.
  */
 int file_open_output(const char *path, bool truncate, struct error *err);

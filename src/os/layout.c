@@ -16,7 +16,8 @@ static const char *absolute_variable(const char *name)
     return value && *value == '/' ? value : NULL;
 }
 
-/* `name` in the directory that the variable gives, or else in ~/`usual`. NULL if there is no home.
+/*
+ * `name` in the directory that the variable gives, or else in ~/`usual`. NULL if there is no home.
  */
 static char *personal_path(const char *variable, const char *usual, const char *name)
 {

@@ -42,7 +42,8 @@ static int64_t count_cpus(const struct site *site, const struct pool *pool)
     return count;
 }
 
-/* Takes whole units that start `among` these, until it has `count` CPUs. Returns how many it took.
+/*
+ * Takes whole units that start `among` these, until it has `count` CPUs. Returns how many it took.
  */
 static int64_t take_units(const struct site *site, struct pool *pool, const struct bitmap *among,
                           int64_t count, struct pool *taken)

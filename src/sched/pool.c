@@ -41,7 +41,8 @@ static const char *file_of(const struct gres_item *item)
     return item->files.count ? item->files.items[0].path : NULL;
 }
 
-/* Charges it to the items of its name and file: first to those of its type, which may be renamed.
+/*
+ * Charges it to the items of its name and file: first to those of its type, which may be renamed.
  */
 static void add_granted(struct pool *pool, const struct granted_gres *granted,
                         const struct gres_items *items)

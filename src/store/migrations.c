@@ -6,8 +6,8 @@
 #include "base/str.h"
 
 enum {
-    APPLICATION_ID = 0x42525448
-}; /* "BRTH" */
+    APPLICATION_ID = 0x42525448, /* "BRTH" */
+};
 
 /*
  * Entry N takes the schema from version N to N + 1, in one transaction. A released entry never

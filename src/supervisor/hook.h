@@ -1,4 +1,5 @@
-/* The Prolog and the Epilog: the admin's programs, run with the daemons' rights and in no cgroup.
+/*
+ * The Prolog and the Epilog: the admin's programs, run with the daemons' rights and in no cgroup.
  */
 #pragma once
 

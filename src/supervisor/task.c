@@ -19,7 +19,8 @@
 #include "supervisor/notice.h"
 #include "supervisor/task_prolog.h"
 
-/* Without a cpuset this is the only confinement; with one, it undoes any binding of the daemon's.
+/*
+ * Without a cpuset this is the only confinement; with one, it undoes any binding of the daemon's.
  */
 static void bind_to(const struct bitmap *cpus)
 {

@@ -35,7 +35,8 @@ static const char kernel_ptx[] = ".version 6.0\n"
                                  "    ret;\n"
                                  "}\n";
 
-/* The first version of cuDeviceGetUuid gives a MIG slice its GPU's UUID, which is what Berth lists.
+/*
+ * The first version of cuDeviceGetUuid gives a MIG slice its GPU's UUID, which is what Berth lists.
  */
 // clang-format off
 #define CUDA_CALLS(X) \

@@ -168,7 +168,8 @@ static void act_on_signals(struct session *session, const struct bitmap *signals
                       &(struct step_signal){.signal = signal, .tasks_only = true});
     if (bitmap_has(signals, SIGINT))
         interrupt(session);
-    /* CONT and then TERM: the job that srun itself runs in is ending, and its tasks get KillWait.
+    /*
+     * CONT and then TERM: the job that srun itself runs in is ending, and its tasks get KillWait.
      */
     if (bitmap_has(signals, SIGTERM) && is_within(session->continued_ms, CONTINUED_MS))
         end_step(session, 0);

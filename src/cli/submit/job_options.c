@@ -366,7 +366,8 @@ int job_options_next_source(struct job_options *options, struct error *err)
     return 0;
 }
 
-/* A step has its job's GPUs without asking, and a malformed request is the controller's to refuse.
+/*
+ * A step has its job's GPUs without asking, and a malformed request is the controller's to refuse.
  */
 static int check_per_gpu(const struct job_options *options, struct error *err)
 {

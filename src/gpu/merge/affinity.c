@@ -1,4 +1,5 @@
-/* The CPUs near a GPU, in the inventory's numbering. They are a preference, so nothing is refused.
+/*
+ * The CPUs near a GPU, in the inventory's numbering. They are a preference, so nothing is refused.
  */
 #include "gpu/merge/state.h"
 

@@ -35,7 +35,8 @@ static void merge_done(struct merge *merge)
     vec_free(&merge->candidates);
 }
 
-/* Until a slow driver has spoken, a file may be a card that is divided, faulty or not yet linked.
+/*
+ * Until a slow driver has spoken, a file may be a card that is divided, faulty or not yet linked.
  */
 static void wait_for_driver(struct merge *merge, const struct gpu_survey *found)
 {

@@ -43,7 +43,8 @@ SCHEMA(scene,
     LIST_FIELD(scene, gpus, fake_gpu));
 // clang-format on
 
-/* Blanks separate words, except between double quotes. A word that starts with `#` ends the line.
+/*
+ * Blanks separate words, except between double quotes. A word that starts with `#` ends the line.
  */
 static struct strv words_of(const char *line)
 {

@@ -155,12 +155,12 @@ static int check_unused(const struct layout *layout, struct error *err)
     const char *const dirs[] = {layout->agent_dir, layout->state_dir, layout->spool_dir,
                                 layout->log_dir, layout->device_dir};
 
-    if (exists(layout->state_dir, "berth.db") || exists(layout->log_dir, "controller.log"))
-        return 0;
     for (size_t i = 0; i < COUNT_OF(dirs); i++) {
         AUTO(strv) names = {0};
 
-        if (file_list_dir(dirs[i], &names, NULL) == 0 && names.count)
+        /* In this order, since another `berth up` may be filling them at this moment. */
+        if (file_list_dir(dirs[i], &names, NULL) == 0 && names.count &&
+            !exists(layout->log_dir, "controller.log") && !exists(layout->state_dir, "berth.db"))
             return error_set(
                 err, EEXIST,
                 "%s holds files that are not Berth's\nGive --dir a directory of its own.", dirs[i]);

@@ -30,16 +30,13 @@ struct live_node *node_find(const struct core *core, const char *name)
 struct live_node *node_named(struct core *core, const char *name, int64_t now_ms)
 {
     struct live_node *node = node_find(core, name);
-    size_t index = index_of(core, name);
 
     if (node)
         return node;
     node = mem_zeroed(sizeof *node);
     *node = (struct live_node){{str_copy(name)}, {str_copy(name)}, .silent_ms = now_ms};
-    vec_push(&core->nodes);
-    for (size_t i = core->nodes.count - 1; i > index; i--)
-        core->nodes.items[i] = core->nodes.items[i - 1];
-    return core->nodes.items[index] = node;
+    *vec_insert(&core->nodes, index_of(core, name)) = node;
+    return node;
 }
 
 void node_drop(struct core *core, struct live_node *node)

@@ -144,10 +144,8 @@ static void lend_file(struct merge *merge, struct candidate *candidate, struct g
 
 static struct candidate *insert(struct merge *merge, size_t index, struct gpu gpu)
 {
-    struct candidate *slot = vec_push(&merge->candidates);
+    struct candidate *slot = vec_insert(&merge->candidates, index);
 
-    for (; slot > merge->candidates.items + index; slot--)
-        slot[0] = slot[-1];
     *slot = (struct candidate){gpu};
     return slot;
 }

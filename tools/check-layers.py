@@ -13,8 +13,13 @@ from pathlib import Path
 
 # By a header's first component: the target that a layer must use to include it.
 LIBRARIES = {
+    "curses": "PkgConfig::ncursesw",
     "hwloc": "PkgConfig::hwloc",
     "jansson": "PkgConfig::jansson",
+    "microhttpd": "PkgConfig::libmicrohttpd",
+    "resolv": "resolv",
+    "pmix": "pmix_header",
+    "pmix_server": "pmix_header",
     "sqlite3": "PkgConfig::sqlite3",
     "uv": "PkgConfig::libuv",
     "zmq": "PkgConfig::libzmq",

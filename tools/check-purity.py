@@ -25,6 +25,7 @@ ALLOWED = set("""
     strtoull tolower toupper
     asprintf snprintf vasprintf vsnprintf
     bsearch qsort qsort_r
+    exp2 expm1
     abort __assert_fail __stack_chk_fail __stack_chk_guard
     __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc __errno_location
     _GLOBAL_OFFSET_TABLE_ _Unwind_Resume __gcc_personality_v0 __popcountdi2

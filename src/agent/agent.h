@@ -5,16 +5,27 @@
 #pragma once
 
 #include "agent/health_check.h"
+#include "agent/shortage.h"
 #include "net/loop.h"
 #include "net/uplink.h"
 #include "os/cgroup.h"
 #include "os/layout.h"
 #include "proto/message.h"
 
+struct agent_options {
+    const char *node; /* NULL: the host's name */
+    int64_t simulated_gpus;
+    char *token;
+    const char *server; /* HOST[:PORT], in place of the token's */
+    bool as_service;    /* started as slurmd: it asks DNS, and waits for ever for its controller */
+    const char *anchor; /* the pid file of a `berth anchor` */
+    struct node_config own_line; /* slurmd --conf; it counts only if no file names the node */
+};
+
 struct agent {
     struct loop loop;
     struct layout layout;
-    int64_t simulated_gpus;
+    struct agent_options options;
     bool failed;
     int channel_fd; /* to `berth up`, until the node has registered */
 
@@ -22,19 +33,23 @@ struct agent {
     struct node_setup setup;
     struct node node;
     struct confinement able; /* what it could enforce, whatever the setup says */
+    pid_t anchor;            /* or 0 */
     struct cgroup cgroup;    /* jobs' cgroups are its children */
     struct health_check health_check;
+    struct shortage shortage;
     struct stock *stock;
     struct steps *steps;
+    struct tenants *tenants;
     uv_signal_t child_ended;
 
     struct uplink *uplink;
-    int uplink_dir_fd;
-    int64_t hellos_sent; /* these two: on this connection */
+    struct admission *admission;
+    struct forwarding *forwarding; /* NULL on the controller's host */
+    int64_t hellos_sent;           /* these two: on this connection */
     int64_t hellos_answered;
 };
 
-/* `name` may be set beforehand. */
+/* Set `layout`, `options` and `channel_fd` first. */
 int agent_start(struct agent *agent, struct error *err);
 /* Also after a failed start. */
 void agent_stop(struct agent *agent);

@@ -9,6 +9,7 @@
 #include "os/fence.h"
 
 struct trials {
+    pid_t anchor;
     const char *spool_id;
     struct cgroup *parent; /* what has worked so far */
 };
@@ -28,7 +29,7 @@ static int try_fence(const struct cgroup *group, struct error *err)
     AUTO(fence) fence = {0};
 
     fence_deny(&fence, NVIDIA_MAJOR, 0);
-    return fence_apply(&fence, group, err);
+    return fence_apply(&fence, -1, group, err);
 }
 
 static int try_cpus(const struct cgroup *group, struct error *err)
@@ -65,7 +66,7 @@ static int try_hierarchy(const struct trials *trials, char **dir, const char *co
     AUTO(cgroup) alone = {0};
     char **same_field = (char **)((char *)&alone + ((char *)dir - (char *)trials->parent));
 
-    if (!(*same_field = cgroup_own_dir(controller, err)) ||
+    if (!(*same_field = cgroup_dir_of(trials->anchor, controller, err)) ||
         run_trial(trials, &alone, trial, err) < 0)
         return -1;
     *dir = TAKE(*same_field);
@@ -126,9 +127,10 @@ static void settle_on(const struct trials *trials, const struct means *means, co
         *means->why_not = str_copy(v1.code != ENOENT ? v1.text : no_v2 ?: v2.text);
 }
 
-void confinement_discover(const char *spool_id, struct cgroup *parent, struct confinement *found)
+void confinement_discover(pid_t anchor, const char *spool_id, struct cgroup *parent,
+                          struct confinement *found)
 {
-    const struct trials trials = {spool_id, parent};
+    const struct trials trials = {anchor, spool_id, parent};
     const struct means all[] = {
         {"devices", NULL, try_fence, &parent->devices, &parent->unified_fence, &found->fence_by,
          &found->no_fence},
@@ -139,7 +141,8 @@ void confinement_discover(const char *spool_id, struct cgroup *parent, struct co
     };
     AUTO(error) no_v2 = {0};
 
-    cgroup_step_aside();
+    if (!anchor)
+        cgroup_step_aside();
     if (try_hierarchy(&trials, &parent->unified, NULL, NULL, &no_v2) < 0)
         try_hierarchy(&trials, &parent->freezer, "freezer", NULL, NULL);
     for (size_t i = 0; i < COUNT_OF(all); i++)

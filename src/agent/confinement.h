@@ -4,8 +4,12 @@
 #include "model/node.h"
 #include "os/cgroup.h"
 
-/* Fills `parent` with the hierarchies that work, and `found` with the words for them. */
-void confinement_discover(const char *spool_id, struct cgroup *parent, struct confinement *found);
+/*
+ * Fills `parent` with the hierarchies that work, and `found` with the words for them. The cgroups
+ * are the anchor's, or if that is 0, our own.
+ */
+void confinement_discover(pid_t anchor, const char *spool_id, struct cgroup *parent,
+                          struct confinement *found);
 
 /* What is left of that once cgroup.conf has had its say. */
 struct confinement confinement_in_force(const struct confinement *able,

@@ -14,16 +14,20 @@ enum {
     DRM_MINORS = 256,
 };
 
-static struct bitmap kernel_cpus(const struct agent *agent, const struct bitmap *cpus, bool all)
+static int kernel_cpu(const struct agent *agent, int cpu)
 {
     const struct machine *machine = stock_machine(agent->stock);
-    const struct ints *numbers = &machine->os_cpus;
+
+    return (int)machine->os_cpus.items[inventory_machine_cpu(&agent->node.inventory, machine, cpu)];
+}
+
+static struct bitmap kernel_cpus(const struct agent *agent, const struct bitmap *cpus, bool all)
+{
+    const struct ints *numbers = &stock_machine(agent->stock)->os_cpus;
     struct bitmap result = {0};
 
     bitmap_each (cpu, cpus)
-        bitmap_set(
-            &result,
-            (int)numbers->items[inventory_machine_cpu(&agent->node.inventory, machine, cpu)]);
+        bitmap_set(&result, kernel_cpu(agent, cpu));
     for (size_t cpu = 0; all && cpu < numbers->count; cpu++)
         bitmap_set(&result, (int)numbers->items[cpu]);
     return result;
@@ -79,8 +83,8 @@ static void deny_gpus(struct fence *fence, const struct gpu_list *gpus)
         int64_t major = own ? own->major : 0;
 
         rule_on_gpu(fence, fence_deny, gpu);
-        for (int minor = 0; visibility_can_fence(major) && minor < MIG_CAPABILITIES; minor++)
-            fence_deny(fence, major, minor);
+        if (visibility_can_fence(major))
+            fence_deny_first(fence, major, MIG_CAPABILITIES);
     }
 }
 
@@ -119,18 +123,25 @@ static bool has_counted_gpu(const struct gpu_refs *gpus)
 }
 
 /* Every number that a GPU of its kind could have is denied, so one that turns up later is too. */
-static struct fence fence_around(const struct agent *agent, const struct grant *grant,
-                                 const struct gpu_refs *gpus)
+struct fence planning_fence_gpus(const struct agent *agent)
 {
     const struct inventory *inventory = &agent->node.inventory;
     struct fence fence = {0};
 
-    for (int minor = may_compute_through_drm(agent) ? 0 : DRM_MINORS; minor < DRM_MINORS; minor++)
-        fence_deny(&fence, DRM_MAJOR, minor);
-    for (int minor = 0; minor < NVIDIA_GPU_MINORS; minor++)
-        fence_deny(&fence, NVIDIA_MAJOR, minor);
+    if (may_compute_through_drm(agent))
+        fence_deny_first(&fence, DRM_MAJOR, DRM_MINORS);
+    fence_deny_first(&fence, NVIDIA_MAJOR, NVIDIA_GPU_MINORS);
     deny_gpus(&fence, &inventory->gpus);
     deny_gpus(&fence, &inventory->left_out);
+    return fence;
+}
+
+static struct fence fence_around(const struct agent *agent, const struct grant *grant,
+                                 const struct gpu_refs *gpus)
+{
+    const struct inventory *inventory = &agent->node.inventory;
+    struct fence fence = planning_fence_gpus(agent);
+
     vec_each (item, &inventory->gres)
         rule_on_files(&fence, fence_deny, &item->files);
 
@@ -142,17 +153,50 @@ static struct fence fence_around(const struct agent *agent, const struct grant *
     return fence;
 }
 
+static void plan_cpus(const struct agent *agent, struct plan *plan, const struct bitmap *cpus)
+{
+    const struct inventory *inventory = &agent->node.inventory;
+    int64_t per_socket = MAX(inventory->cpus / inventory->sockets, 1);
+
+    bitmap_each (cpu, cpus)
+        *vec_push(&plan->cpus) = (struct planned_cpu){
+            cpu, kernel_cpu(agent, cpu), cpu / inventory->cpus_per_core, cpu / per_socket};
+}
+
+/* Behind a fence users count a step's GPUs from 0, as its libraries do. */
+static void plan_gpus(const struct inventory *inventory, struct plan *plan,
+                      const struct gpu_refs *gpus, bool fenced)
+{
+    vec_each (each, gpus) {
+        const struct gpu *gpu = *each;
+        struct granted_gpu name = grant_name_gpu(gpu);
+        int64_t index = grant_find_gpu(&name, &inventory->gpus);
+        struct planned_gpu *planned = vec_push(&plan->gpus);
+
+        *planned = (struct planned_gpu){index, fenced || index < 0 ? each - gpus->items : index,
+                                        str_copy(gpu->type),
+                                        .names = visibility_names(inventory, gpus, gpu, fenced)};
+        planned->uuid = str_copy(gpu->uuid);
+        planned->pci = str_copy(gpu->pci);
+        planned->is_nvidia = gpu->vendor == GPU_NVIDIA;
+        planned->limits_memory = gpu->limits_memory;
+        bitmap_add_all(&planned->cpus, &gpu->cpus);
+    }
+}
+
 static void plan_confinement(const struct agent *agent, struct plan *plan,
                              const struct cgroup *job_cgroup)
 {
     const struct cgroup_settings *settings = &plan->settings.cgroup;
-    const struct grant *of_job = &plan->launch.job.grant, *of_step = &plan->launch.step.grant;
+    const struct grant *of_job = launch_job_grant(&plan->launch),
+                       *of_step = launch_step_grant(&plan->launch);
     AUTO_FREE char *name = str_format("job_%" PRId64, plan->launch.job.id);
 
     plan->job_cgroup = job_cgroup ? cgroup_copy(job_cgroup)
                                   : confinement_cgroup(&agent->cgroup, agent->node.spool_id, name);
     plan->job_cpus = kernel_cpus(agent, &of_job->cpus, settings->no_cpus);
     plan->step_cpus = kernel_cpus(agent, &of_step->cpus, settings->no_cpus);
+    plan_cpus(agent, plan, &of_step->cpus);
     plan->job_memory = memory_limit_of(of_job->mem_mib, settings);
     plan->step_memory = memory_limit_of(of_step->mem_mib, settings);
 }
@@ -164,7 +208,7 @@ int planning_make(const struct agent *agent, struct launch *launch, const struct
     AUTO(plan)
     plan = {TAKE(*launch), settings_copy(&agent->setup.settings), str_copy(agent->node.boot_id),
             str_copy(agent->layout.conf)};
-    const struct grant *grant = &plan.launch.step.grant;
+    const struct grant *grant = launch_step_grant(&plan.launch);
     bool is_hook = step_is_hook(&plan.launch.step.key);
     struct gpu_refs gpus = {0};
     /* An Epilog has to run even if a GPU has gone. */
@@ -178,8 +222,9 @@ int planning_make(const struct agent *agent, struct launch *launch, const struct
     if (fenced)
         plan.fence = fence_around(agent, grant, &gpus);
     plan.gpu_variables = visibility_variables(inventory, &gpus, fenced);
-    plan.job_gpus = grant_gpu_indexes(&plan.launch.job.grant, &inventory->gpus);
-    plan.step_gpus = grant_gpu_indexes(grant, &inventory->gpus);
+    plan.job_gpus = grant_gpu_indexes(launch_job_grant(&plan.launch), &inventory->gpus);
+    if (!is_hook)
+        plan_gpus(inventory, &plan, &gpus, fenced);
     vec_free(&gpus);
     if (result == 0)
         *out = TAKE(plan);

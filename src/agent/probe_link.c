@@ -31,7 +31,7 @@ static void on_readable(uv_poll_t *poll, int status, int events)
     while (taken > 0 && link->pid > 0) {
         AUTO(message) message = {0};
 
-        if ((taken = frame_take(&link->received, &message, NULL)) > 0)
+        if ((taken = frame_take_known(&link->received, &message)) > 0)
             link->handlers->message(link->owner, &message);
     }
     if (taken < 0) {
@@ -45,7 +45,7 @@ struct probe_link *probe_link_open(uv_loop_t *loop, enum autodetect mode,
                                    struct error *err)
 {
     pid_t pid;
-    int fd = spawn_probe(autodetect_names[mode], true, STDERR_FILENO, &pid, err);
+    int fd = spawn_probe(autodetect_names[mode], PROBE_SAMPLE, STDERR_FILENO, &pid, err);
 
     if (fd < 0)
         return NULL;

@@ -14,7 +14,8 @@
  * it, opening a file gives ENXIO where the fence allows it, and EPERM where not.
  */
 enum {
-    SIMULATED_MAJOR = 60
+    SIMULATED_MAJOR = 60,
+    SIMULATED_MIB = 16384,
 };
 
 static bool make_device(const char *path, int64_t minor)
@@ -43,6 +44,7 @@ void simulated_add(struct gpu_list *gpus, int64_t count, const char *device_dir)
             .file = geteuid() == 0 && make_device(path, minor) ? TAKE(path) : NULL,
             .major = SIMULATED_MAJOR,
             .minor = minor,
+            .mem_mib = SIMULATED_MIB,
         };
     }
 }

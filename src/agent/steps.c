@@ -1,15 +1,18 @@
 #include "agent/steps.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "agent/nursery.h"
 #include "agent/planning.h"
+#include "agent/spares.h"
+#include "agent/tenants.h"
+#include "base/crash.h"
 #include "base/log.h"
 #include "base/str.h"
+#include "os/clock.h"
 #include "os/file.h"
 #include "os/socket.h"
-#include "os/spawn.h"
 #include "proto/frame.h"
 
 enum {
@@ -21,13 +24,16 @@ struct tracked_step {
     struct steps *steps;
     struct step_report report;
     char *dir;
+    size_t launch_bytes;
     struct cgroup job_cgroup;
     uv_pipe_t *supervisor; /* NULL once it has gone */
+    struct buf received;
 };
 
 struct steps {
     struct agent *agent;
-    char *supervisor_path;
+    struct nursery nursery;
+    struct spares spares;
     VEC(struct tracked_step *) all;
     uv_timer_t recovery;
 };
@@ -64,6 +70,7 @@ static void untrack(struct tracked_step *step)
             vec_remove(&steps->all, i - 1);
     step_report_done(&step->report);
     cgroup_done(&step->job_cgroup);
+    buf_done(&step->received);
     free(step->supervisor);
     free(step->dir);
     free(step);
@@ -73,19 +80,39 @@ static void discard(struct tracked_step *step)
 {
     AUTO(error) err = {0};
 
-    if (file_remove_dir(step->dir, &err) < 0 && err.code != ENOENT)
+    if (spares_give(&step->steps->spares, step->dir, &err) < 0 && err.code != ENOENT)
         log_warning("%s", err.text);
+    crash_point("agent/after-discard");
     untrack(step);
+}
+
+static struct step_report report_now(const struct tracked_step *step)
+{
+    return (struct step_report){step->report.key, step->report.end, clock_wall_ms()};
+}
+
+static void send_end(const struct tracked_step *step)
+{
+    struct step_report report = report_now(step);
+
+    agent_send(step->steps->agent, MSG_STEP_ENDED, &report);
 }
 
 static void on_recovery(uv_timer_t *timer);
 
+/* Returns whether there is an exit record. */
+static bool report_end(struct tracked_step *step)
+{
+    if (spool_read_end(step->dir, &step->report.end, NULL) < 0 || !has_ended(step))
+        return false;
+    send_end(step);
+    return true;
+}
+
 static void after_supervisor(struct tracked_step *step)
 {
-    if (spool_read_end(step->dir, &step->report.end, NULL) == 0 && has_ended(step)) {
-        agent_send(step->steps->agent, MSG_STEP_ENDED, &step->report);
+    if (report_end(step))
         return;
-    }
 
     AUTO_FREE char *name = step_key_format(&step->report.key);
     log_warning("the supervisor of step %s left no exit record", name);
@@ -94,21 +121,42 @@ static void after_supervisor(struct tracked_step *step)
 
 static void on_allocate(uv_handle_t *pipe, size_t suggested, uv_buf_t *chunk)
 {
-    static char unread[256];
+    static char bytes[1 << 12];
 
     (void)pipe, (void)suggested;
-    *chunk = uv_buf_init(unread, sizeof unread);
+    *chunk = uv_buf_init(bytes, sizeof bytes);
 }
 
-/* A supervisor says nothing: only its going away matters. */
+static bool take_report(struct tracked_step *step)
+{
+    AUTO(message) message = {0};
+    int taken = frame_take_known(&step->received, &message);
+
+    if (taken < 0)
+        buf_done(&step->received);
+    if (taken > 0 && (message.type == MSG_NODE_USAGE || message.type == MSG_HINDRANCE))
+        agent_send(step->steps->agent, message.type, message.body);
+    if (taken > 0 && message.type == MSG_SHORTAGE)
+        shortage_begin(step->steps->agent, ((struct notice *)message.body)->text,
+                       step->launch_bytes);
+    if (taken > 0 && message.type == MSG_GPU_TENANT)
+        tenants_hear(step->steps->agent->tenants, message.body);
+    return taken > 0;
+}
+
 static void on_read(uv_stream_t *pipe, ssize_t length, const uv_buf_t *chunk)
 {
     struct tracked_step *step = pipe->data;
 
-    (void)chunk;
-    if (length >= 0)
+    if (length >= 0) {
+        buf_add(&step->received, chunk->base, (size_t)length);
+        while (take_report(step))
+            continue;
         return;
+    }
+    buf_done(&step->received);
     uv_close((uv_handle_t *)TAKE(step->supervisor), (uv_close_cb)free);
+    tenants_forget(step->steps->agent->tenants, &step->report.key);
     after_supervisor(step);
 }
 
@@ -129,17 +177,38 @@ static void watch_supervisor(struct tracked_step *step, int fd)
 }
 
 /* It is born listening, so from its first moment it can be told from one that has died. */
-static int start_supervisor(struct tracked_step *step, struct error *err)
+static int start_supervisor(struct tracked_step *step, const struct fence *filter,
+                            struct error *err)
 {
     AUTO_FREE char *path = spool_control_socket(step->dir);
     AUTO_CLOSE int listener = socket_listen(path, 0600, err);
     AUTO_CLOSE int fd = listener < 0 ? -1 : connect_supervisor(step, err);
-    char *argv[] = {step->steps->supervisor_path, step->dir, NULL};
 
-    if (fd < 0 || spawn(&(struct spawn){argv, NULL, STDERR_FILENO, listener}, err) < 0)
+    crash_point("agent/before-supervisor");
+    if (fd < 0 || nursery_order(&step->steps->nursery, step->dir, listener, filter, err) < 0)
         return -1;
+    crash_point("agent/after-supervisor");
     watch_supervisor(step, fd_take(&fd));
     return 0;
+}
+
+/* Returns whether one is there. A failure says nothing: it may well be alive. */
+static int find_supervisor(struct tracked_step *step, struct error *err)
+{
+    AUTO(error) problem = {0};
+    int fd = connect_supervisor(step, &problem);
+
+    if (fd >= 0)
+        watch_supervisor(step, fd);
+    else if (problem.code != ECONNREFUSED && problem.code != ENOENT)
+        return error_set(err, problem.code, "%s", problem.text);
+    return fd >= 0;
+}
+
+/* One that has only hung up must not be replaced, since its successor would kill the step. */
+static int recover(struct tracked_step *step, struct error *err)
+{
+    return find_supervisor(step, err) ?: report_end(step) ? 0 : start_supervisor(step, NULL, err);
 }
 
 static void on_recovery(uv_timer_t *timer)
@@ -149,7 +218,7 @@ static void on_recovery(uv_timer_t *timer)
     vec_each (step, &steps->all) {
         AUTO(error) err = {0};
 
-        if (!(*step)->supervisor && !has_ended(*step) && start_supervisor(*step, &err) < 0) {
+        if (!(*step)->supervisor && !has_ended(*step) && recover(*step, &err) < 0) {
             log_error("%s", err.text);
             uv_timer_start(timer, on_recovery, 10 * (uint64_t)RECOVERY_PAUSE_MS, 0);
         }
@@ -171,12 +240,13 @@ static int start_step(struct tracked_step *step, struct launch *launch, struct e
     const struct cgroup *job_cgroup = cgroup_of_job(step->steps, launch->job.id);
     AUTO(plan) plan = {0};
 
-    if (planning_make(step->steps->agent, launch, job_cgroup, &plan, err) < 0)
+    if (planning_make(step->steps->agent, launch, job_cgroup, &plan, err) < 0 ||
+        spares_take(&step->steps->spares, step->dir, err) < 0)
         return -1;
-    if (mkdir(step->dir, 0711) < 0)
-        return error_sys(err, "cannot create %s", step->dir);
     step->job_cgroup = cgroup_copy(&plan.job_cgroup);
-    return spool_write_plan(step->dir, &plan, err) ?: start_supervisor(step, err);
+    crash_point("agent/before-plan");
+    return spool_write_plan(step->dir, &plan, err)
+               ?: start_supervisor(step, plan.job_cgroup.unified_fence ? &plan.fence : NULL, err);
 }
 
 void steps_launch(struct steps *steps, struct launch *launch)
@@ -187,24 +257,33 @@ void steps_launch(struct steps *steps, struct launch *launch)
         return;
 
     struct tracked_step *step = track(steps, &launch->step.key);
+    step->launch_bytes = record_size(&launch_schema, launch);
     if (start_step(step, launch, &err) == 0)
         return;
 
     AUTO_FREE char *name = step_key_format(&step->report.key);
     log_error("cannot start step %s: %s", name, err.text);
     step->report.end = spool_node_failure(&err);
-    agent_send(steps->agent, MSG_STEP_ENDED, &step->report);
+    if (spool_is_full(err.code) || err.code == EMFILE || err.code == ENFILE) {
+        step->report.end.drains = false;
+        shortage_begin(steps->agent, step->report.end.failure, step->launch_bytes);
+    }
+    send_end(step);
 }
 
-void steps_signal(struct steps *steps, const struct step_signal *signal)
+_Static_assert(offsetof(struct step_signal, key) == 0 && offsetof(struct step_terms, key) == 0 &&
+                   offsetof(struct gpu_samples, key) == 0 && offsetof(struct gpu_excess, key) == 0,
+               "steps_pass_on() finds the key at the start");
+
+void steps_pass_on(struct steps *steps, const struct message *message)
 {
-    const struct tracked_step *step = find(steps, &signal->key);
+    const struct tracked_step *step = find(steps, message->body);
     AUTO(error) err = {0};
     int fd;
 
     if (step && step->supervisor && uv_fileno((uv_handle_t *)step->supervisor, &fd) == 0 &&
-        frame_send(fd, MSG_SIGNAL_STEP, signal, &err) < 0 && err.code != ECONNRESET)
-        log_warning("cannot pass a signal to the supervisor in %s: %s", step->dir, err.text);
+        frame_send(fd, message->type, message->body, &err) < 0 && err.code != ECONNRESET)
+        log_warning("cannot pass a message to the supervisor in %s: %s", step->dir, err.text);
 }
 
 void steps_forget(struct steps *steps, const struct step_key *key)
@@ -220,23 +299,21 @@ struct step_reports steps_report(const struct steps *steps)
     struct step_reports reports = {0};
 
     vec_each (step, &steps->all)
-        *vec_push(&reports) = (*step)->report;
+        *vec_push(&reports) = report_now(*step);
     return reports;
 }
 
 static int adopt(struct tracked_step *step, struct error *err)
 {
     AUTO(plan) plan = {0};
-    AUTO(error) problem = {0};
-    int fd = connect_supervisor(step, &problem);
+    int found = find_supervisor(step, err);
 
     spool_read_plan(step->dir, &plan, NULL);
     step->job_cgroup = TAKE(plan.job_cgroup);
-    if (fd >= 0)
-        watch_supervisor(step, fd);
-    else if (problem.code != ECONNREFUSED && problem.code != ENOENT)
-        return error_set(err, problem.code, "%s", problem.text); /* it may well be alive */
-    else if (spool_has_started(step->dir))
+    crash_point("agent/adopting");
+    if (found)
+        return found;
+    if (spool_has_started(step->dir))
         after_supervisor(step);
     else
         discard(step); /* the last agent died in mid-launch; the controller will send it again */
@@ -246,16 +323,16 @@ static int adopt(struct tracked_step *step, struct error *err)
 int steps_start(struct agent *agent, struct error *err)
 {
     struct steps *steps = agent->steps = mem_zeroed(sizeof *steps);
-    AUTO_FREE char *own_dir = spawn_own_dir(err);
     AUTO(strv) names = {0};
     struct step_key key;
 
     steps->agent = agent;
+    spares_init(&steps->spares, agent->layout.spool_dir);
     uv_timer_init(&agent->loop.uv, &steps->recovery);
     steps->recovery.data = steps;
-    if (!own_dir || file_list_dir(agent->layout.spool_dir, &names, err) < 0)
+    if (nursery_init(&steps->nursery, agent->layout.spool_dir, agent->anchor, err) < 0 ||
+        file_list_dir(agent->layout.spool_dir, &names, err) < 0)
         return -1;
-    steps->supervisor_path = str_format("%s/berth-supervisor", own_dir);
     vec_each (name, &names)
         if (spool_parse_name(*name, &key) && adopt(track(steps, &key), err) < 0)
             return -1;
@@ -269,6 +346,6 @@ void steps_free(struct steps *steps)
     while (steps->all.count)
         untrack(steps->all.items[steps->all.count - 1]);
     vec_free(&steps->all);
-    free(steps->supervisor_path);
+    nursery_done(&steps->nursery);
     free(steps);
 }

@@ -13,7 +13,8 @@ int steps_start(struct agent *agent, struct error *err);
 void steps_free(struct steps *steps);
 
 void steps_launch(struct steps *steps, struct launch *launch);
-void steps_signal(struct steps *steps, const struct step_signal *signal);
+/* Gives a message to a step's supervisor. Its body starts with the step's key. */
+void steps_pass_on(struct steps *steps, const struct message *message);
 /* The controller has committed the step's end. */
 void steps_forget(struct steps *steps, const struct step_key *key);
 

@@ -4,8 +4,11 @@
 #include <sys/statvfs.h>
 
 #include "agent/confinement.h"
+#include "agent/login_fence.h"
+#include "agent/planning.h"
 #include "agent/simulated.h"
 #include "agent/survey.h"
+#include "agent/tenants.h"
 #include "base/log.h"
 #include "base/str.h"
 #include "gpu/merge.h"
@@ -21,8 +24,11 @@ struct stock {
     struct survey *survey;
     struct gpu_survey simulated;
     uv_timer_t files_check;
-    char *node_told; /* as text, to tell when it changes */
+    uv_signal_t hangup;
+    uint64_t files_hash; /* of those that were last merged */
+    char *node_told;     /* as text, to tell when it changes */
     int64_t tmp_mib;
+    struct login_fence login_fence;
 };
 
 /* A GPU that only a file speaks of has failed when that file goes. */
@@ -86,6 +92,26 @@ static void settle_tmp_disk(const struct stock *stock, struct node *node)
     node->tmp_mib = stock->tmp_mib;
 }
 
+static void fence_logins(struct stock *stock, struct inventory *inventory)
+{
+    const char *wanted = stock->agent->setup.settings.cgroup.fenced_logins;
+    bool has_gpus = inventory->gpus.count || inventory->left_out.count;
+    AUTO(fence) gpus = wanted ? planning_fence_gpus(stock->agent) : (struct fence){0};
+    AUTO(error) err = {0};
+
+    if (login_fence_follow(&stock->login_fence, has_gpus ? wanted : NULL, &gpus, &err) < 0)
+        strv_addf(&inventory->notes, "FenceLogins is not in force: %s", err.text);
+}
+
+static uint64_t hash_of(const struct device_files *files)
+{
+    uint64_t hash = MEM_HASH_SEED;
+
+    vec_each (file, files)
+        hash = record_hash(&device_file_schema, file, hash);
+    return hash;
+}
+
 static void take_stock(struct stock *stock)
 {
     struct agent *agent = stock->agent;
@@ -97,8 +123,10 @@ static void take_stock(struct stock *stock)
 
     node->inventory = merge_inventory(&agent->setup, stock_machine(stock), &found, &files,
                                       agent->setup.settings.debug_gres ? &decisions : NULL);
+    stock->files_hash = hash_of(&files);
     mark_lost_files(&before.gpus, &files, &node->inventory.gpus);
     settle_tmp_disk(stock, node);
+    fence_logins(stock, &node->inventory);
     node->generation = agent->setup.generation;
     /* Once the library has answered, the GPUs listed, if only from the bus, are all there are. */
     node->surveying = !survey_is_complete(stock->survey) && (!found.library || !found.gpus.count);
@@ -117,8 +145,11 @@ static void take_stock(struct stock *stock)
 static void on_files_check(uv_timer_t *timer)
 {
     struct stock *stock = timer->data;
+    const struct node_setup *setup = &stock->agent->setup;
+    AUTO(device_files) files = merge_examine_files(setup);
 
-    if (survey_is_presentable(stock->survey))
+    if (survey_is_presentable(stock->survey) &&
+        (hash_of(&files) != stock->files_hash || setup->settings.cgroup.fenced_logins))
         take_stock(stock);
 }
 
@@ -131,6 +162,11 @@ static void on_survey_changed(void *owner)
         agent_fail(stock->agent, failure);
     else if (survey_is_presentable(stock->survey))
         take_stock(stock);
+}
+
+static void on_sampled(void *owner, const struct gpu_samples *samples)
+{
+    tenants_take_samples(((struct stock *)owner)->agent->tenants, samples);
 }
 
 static void follow_cgroup_settings(struct agent *agent)
@@ -176,7 +212,7 @@ int stock_follow_setup(struct stock *stock, struct error *err)
                          : (int64_t)(tmp.f_blocks * tmp.f_frsize >> 20);
     follow_cgroup_settings(stock->agent);
     uv_timer_stop(&stock->files_check);
-    if (names_files(setup, ""))
+    if (names_files(setup, "") || setup->settings.cgroup.fenced_logins)
         uv_timer_start(&stock->files_check, on_files_check, FILES_CHECK_MS, FILES_CHECK_MS);
     if (survey_watch(stock->survey, probe_mode(setup), err) < 0)
         return -1;
@@ -196,15 +232,28 @@ void stock_resume_gpu(struct stock *stock, const char *uuid)
         survey_resume_gpu(stock->survey, uuid);
 }
 
+static void on_hangup(uv_signal_t *handle, int signal)
+{
+    struct stock *stock = handle->data;
+    AUTO(error) err = {0};
+
+    (void)signal;
+    if (survey_renew(stock->survey, &err) < 0)
+        log_error("%s", err.text);
+}
+
 void stock_start(struct agent *agent, void (*changed)(struct agent *agent))
 {
+    static const struct survey_handlers handlers = {on_survey_changed, on_sampled};
     struct stock *stock = agent->stock = mem_zeroed(sizeof *stock);
 
     *stock = (struct stock){agent, changed};
-    stock->survey = survey_new(&agent->loop.uv, agent->layout.spool_dir, on_survey_changed, stock);
-    simulated_add(&stock->simulated.gpus, agent->simulated_gpus, agent->layout.device_dir);
+    stock->survey = survey_new(&agent->loop.uv, agent->layout.spool_dir, &handlers, stock);
+    simulated_add(&stock->simulated.gpus, agent->options.simulated_gpus, agent->layout.device_dir);
     uv_timer_init(&agent->loop.uv, &stock->files_check);
-    stock->files_check.data = stock;
+    uv_signal_init(&agent->loop.uv, &stock->hangup);
+    uv_signal_start(&stock->hangup, on_hangup, SIGHUP);
+    stock->files_check.data = stock->hangup.data = stock;
 }
 
 void stock_free(struct stock *stock)
@@ -212,6 +261,7 @@ void stock_free(struct stock *stock)
     if (!stock)
         return;
     survey_free(stock->survey);
+    login_fence_done(&stock->login_fence);
     gpu_survey_done(&stock->simulated);
     free(stock->node_told);
     free(stock);

@@ -35,7 +35,7 @@ SCHEMA(answers,
 // clang-format on
 
 struct survey {
-    void (*changed)(void *owner);
+    const struct survey_handlers *handlers;
     void *owner;
     uv_timer_t tick;
     uv_timer_t soon;
@@ -124,7 +124,7 @@ static void publish(struct survey *survey)
     save_health(survey);
     log_news(&before, &answers->gpus);
     if (supersedes(&survey->told_text, codec_to_text(&answers_schema, answers)))
-        survey->changed(survey->owner);
+        survey->handlers->changed(survey->owner);
 }
 
 static void accept_findings(struct survey *survey, struct gpu_survey found)
@@ -155,6 +155,8 @@ static void on_message(void *owner, struct message *message)
 
     if (message->type == MSG_GPU_SURVEY) {
         accept_findings(survey, TAKE(*(struct gpu_survey *)message->body));
+    } else if (message->type == MSG_GPU_SAMPLES) {
+        survey->handlers->sampled(survey->owner, message->body);
     } else if (message->type == MSG_MACHINE) {
         machine_done(&answers->machine);
         answers->machine = TAKE(*(struct machine *)message->body);
@@ -208,13 +210,13 @@ static void on_soon(uv_timer_t *timer)
     publish(timer->data);
 }
 
-struct survey *survey_new(uv_loop_t *loop, const char *spool_dir, void (*changed)(void *owner),
-                          void *owner)
+struct survey *survey_new(uv_loop_t *loop, const char *spool_dir,
+                          const struct survey_handlers *handlers, void *owner)
 {
-    static const struct keeper_handlers handlers = {on_message, on_lost};
+    static const struct keeper_handlers of_keeper = {on_message, on_lost};
     struct survey *survey = mem_zeroed(sizeof *survey);
 
-    *survey = (struct survey){changed, owner, .keeper = {loop, &handlers, survey},
+    *survey = (struct survey){handlers, owner, .keeper = {loop, &of_keeper, survey},
                               .found.driver_state = DRIVER_UNKNOWN,
                               .health_path = str_format("%s/gpus.json", spool_dir)};
     load_health(survey);
@@ -249,6 +251,11 @@ int survey_watch(struct survey *survey, enum autodetect mode, struct error *err)
     str_move(&survey->told_text, codec_to_text(&answers_schema, &survey->answers));
     uv_timer_start(&survey->tick, on_tick, 1000, 1000);
     return 0;
+}
+
+int survey_renew(struct survey *survey, struct error *err)
+{
+    return survey->heard ? probe_keeper_start(&survey->keeper, survey->keeper.mode, err) : 0;
 }
 
 bool survey_is_presentable(const struct survey *survey)

@@ -5,11 +5,16 @@
 
 #include "base/error.h"
 #include "model/config.h"
-#include "model/hardware.h"
+#include "model/gpu_use.h"
 
-/* `changed` is called, always from the loop, when any of the answers below has changed. */
-struct survey *survey_new(uv_loop_t *loop, const char *spool_dir, void (*changed)(void *owner),
-                          void *owner);
+/* They are always called from the loop. */
+struct survey_handlers {
+    void (*changed)(void *owner); /* any of the answers below has */
+    void (*sampled)(void *owner, const struct gpu_samples *samples);
+};
+
+struct survey *survey_new(uv_loop_t *loop, const char *spool_dir,
+                          const struct survey_handlers *handlers, void *owner);
 /* After loop_done(). */
 void survey_free(struct survey *survey);
 
@@ -18,6 +23,9 @@ void survey_free(struct survey *survey);
  * new probe has answered.
  */
 int survey_watch(struct survey *survey, enum autodetect mode, struct error *err);
+
+/* Replaces the probe in any case, so that a driver's new library is loaded. */
+int survey_renew(struct survey *survey, struct error *err);
 
 /* The machine is known, and the present mode's probe has either answered or missed its deadline. */
 bool survey_is_presentable(const struct survey *survey);

@@ -26,11 +26,17 @@ bool visibility_can_fence(int64_t major)
     return major > MEMORY_DEVICES_MAJOR;
 }
 
-static void add_all(struct gpu_refs *refs, const struct gpu_list *gpus)
+/* All that a library would find with no fence. */
+static struct gpu_refs all_gpus(const struct inventory *inventory)
 {
-    vec_each (gpu, gpus)
-        if (gpu->pci || gpu->file || !gpu->problem)
-            *vec_push(refs) = gpu;
+    const struct gpu_list *lists[] = {&inventory->gpus, &inventory->left_out};
+    struct gpu_refs refs = {0};
+
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        vec_each (gpu, lists[i])
+            if (gpu->pci || gpu->file || !gpu->problem)
+                *vec_push(&refs) = gpu;
+    return refs;
 }
 
 /*
@@ -94,10 +100,8 @@ struct strv visibility_variables(const struct inventory *inventory, const struct
                                  bool fenced)
 {
     struct strv env = {0};
-    struct gpu_refs all = {0};
+    struct gpu_refs all = all_gpus(inventory);
 
-    add_all(&all, &inventory->gpus);
-    add_all(&all, &inventory->left_out);
     for (int variable = 0; variable < GPU_VARIABLE_COUNT; variable++) {
         AUTO(buf) list = {0};
 
@@ -114,4 +118,22 @@ struct strv visibility_variables(const struct inventory *inventory, const struct
     }
     vec_free(&all);
     return env;
+}
+
+struct strv visibility_names(const struct inventory *inventory, const struct gpu_refs *granted,
+                             const struct gpu *gpu, bool fenced)
+{
+    struct strv names = {0};
+    struct gpu_refs all = all_gpus(inventory);
+
+    for (int variable = 0; variable < GPU_VARIABLE_COUNT; variable++) {
+        AUTO(buf) name = {0};
+
+        if (!bitmap_has(&gpu->variables, variable))
+            continue;
+        add_name(&name, gpu, granted, &all, variable, fenced);
+        strv_addf(&names, "%s=%s", variables[variable].name, name.data);
+    }
+    vec_free(&all);
+    return names;
 }

@@ -17,3 +17,6 @@ bool visibility_can_fence(int64_t major);
 /* "NAME=VALUE" to set, or "NAME" to remove. `granted` are in the inventory, or left out of it. */
 struct strv visibility_variables(const struct inventory *inventory, const struct gpu_refs *granted,
                                  bool fenced);
+/* "NAME=VALUE" for each of those variables that lists one of `granted`, with it alone. */
+struct strv visibility_names(const struct inventory *inventory, const struct gpu_refs *granted,
+                             const struct gpu *gpu, bool fenced);

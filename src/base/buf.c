@@ -5,16 +5,23 @@
 
 #include "base/str.h"
 
-void buf_add(struct buf *buf, const void *bytes, size_t length)
+char *buf_extend(struct buf *buf, size_t length)
 {
     if (!buf->data || buf->length + length >= buf->capacity) {
         buf->capacity = MAX(MAX(buf->capacity * 2, 64), buf->length + length + 1);
         buf->data = mem_resize(buf->data, buf->capacity, 1);
     }
-    if (length)
-        memcpy(buf->data + buf->length, bytes, length);
     buf->length += length;
     buf->data[buf->length] = '\0';
+    return buf->data + buf->length - length;
+}
+
+void buf_add(struct buf *buf, const void *bytes, size_t length)
+{
+    char *to = buf_extend(buf, length);
+
+    if (length)
+        memcpy(to, bytes, length);
 }
 
 void buf_add_str(struct buf *buf, const char *text)
@@ -22,9 +29,18 @@ void buf_add_str(struct buf *buf, const char *text)
     buf_add(buf, text, strlen(text));
 }
 
-void buf_add_char(struct buf *buf, char c)
+/* Several times as fast as printf(), which tells in a long listing. */
+void buf_add_int(struct buf *buf, int64_t number)
 {
-    buf_add(buf, &c, 1);
+    char digits[sizeof "-9223372036854775808"], *end = digits + sizeof digits, *start = end;
+    uint64_t size = number < 0 ? -(uint64_t)number : (uint64_t)number;
+
+    do
+        *--start = (char)('0' + size % 10);
+    while (size /= 10);
+    if (number < 0)
+        *--start = '-';
+    buf_add(buf, start, (size_t)(end - start));
 }
 
 void buf_printf(struct buf *buf, const char *format, ...)

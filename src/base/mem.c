@@ -31,3 +31,10 @@ void fd_close_at(int *fd)
         close(fd_take(fd));
     errno = saved;
 }
+
+uint64_t mem_hash(const void *bytes, size_t length, uint64_t hash)
+{
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
+    return hash;
+}

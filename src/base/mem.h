@@ -16,6 +16,9 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
+/* -1, 0 or 1, as a comparison function returns. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* `AUTO(buf) text = {0};` declares a `struct buf` that buf_done() releases with its scope. */
 #define AUTO(noun) __attribute__((cleanup(noun##_done))) struct noun
 #define AUTO_FREE __attribute__((cleanup(mem_free_at)))
@@ -31,6 +34,10 @@
 
 void *mem_zeroed(size_t size) __attribute__((returns_nonnull));
 void *mem_resize(void *memory, size_t count, size_t item_size) __attribute__((returns_nonnull));
+
+/* FNV-1a, which is quick and no defence against anyone. Start with MEM_HASH_SEED. */
+#define MEM_HASH_SEED UINT64_C(0xcbf29ce484222325)
+uint64_t mem_hash(const void *bytes, size_t length, uint64_t hash);
 
 static inline void mem_free_at(void *pointer_variable)
 {

@@ -28,6 +28,8 @@ struct field {
     size_t offset;
     const struct schema *schema; /* of a RECORD, or of a LIST's items */
     const char *const *names;    /* of an ENUM's values, NULL-terminated */
+    bool secret;                 /* no listing has it */
+    bool bulk;                   /* a message's one long STRING, which follows its JSON as it is */
 };
 
 struct schema {
@@ -39,18 +41,18 @@ struct schema {
     for (const struct field *field = (schema)->fields; (field)->name; (field)++)
 
 /* Declares NOUN_schema, NOUN_copy() and NOUN_done() for `struct NOUN`. */
-#define RECORD(noun)                                                 \
-    extern const struct schema noun##_schema;                        \
-    static inline struct noun noun##_copy(const struct noun *record) \
-    {                                                                \
-        struct noun copy;                                            \
-        record_copy(&noun##_schema, &copy, record);                  \
-        return copy;                                                 \
-    }                                                                \
-    static inline void noun##_done(struct noun *record)              \
-    {                                                                \
-        record_done(&noun##_schema, record);                         \
-    }                                                                \
+#define RECORD(noun)                                                                         \
+    extern const struct schema noun##_schema;                                                \
+    __attribute__((unused)) static inline struct noun noun##_copy(const struct noun *record) \
+    {                                                                                        \
+        struct noun copy;                                                                    \
+        record_copy(&noun##_schema, &copy, record);                                          \
+        return copy;                                                                         \
+    }                                                                                        \
+    static inline void noun##_done(struct noun *record)                                      \
+    {                                                                                        \
+        record_done(&noun##_schema, record);                                                 \
+    }                                                                                        \
     struct noun
 
 // clang-format off
@@ -58,8 +60,11 @@ struct schema {
 #define SCHEMA(noun, ...) \
     const struct schema noun##_schema = {sizeof(struct noun), (const struct field[]){__VA_ARGS__, {0}}}
 
-#define FIELD(noun, member) \
-    {.name = #member, .offset = offsetof(struct noun, member), \
+#define SECRET_FIELD(noun, member) FIELD_WITH(noun, member, .secret = true)
+#define BULK_FIELD(noun, member) FIELD_WITH(noun, member, .bulk = true)
+#define FIELD(noun, member) FIELD_WITH(noun, member, .secret = false)
+#define FIELD_WITH(noun, member, trait) \
+    {.name = #member, .offset = offsetof(struct noun, member), trait, \
      .type = _Generic(((struct noun *)0)->member, \
          bool: FIELD_BOOL, int64_t: FIELD_INT, char *: FIELD_STRING, \
          struct strv: FIELD_STRV, struct ints: FIELD_INTS, struct bitmap: FIELD_BITMAP)}
@@ -82,8 +87,15 @@ static inline void *field_in(const struct field *field, const void *record)
 /* The value of an ENUM field that has this name, or -1. */
 int field_enum_value(const struct field *field, const char *name);
 
+/* Frees what a field's value holds, and zeroes it. */
+void field_done(const struct field *field, void *value);
+
 /* A deep copy. What `to` held is overwritten, not freed. */
 void record_copy(const struct schema *schema, void *to, const void *from);
+/* Copies one member, such as "demand.gres", in place of the old. False if there is none such. */
+bool record_copy_member(const struct schema *schema, void *to, const void *from, const char *path);
+/* Of its numbers and strings, and those of the records in it; lists are left out. */
+uint64_t record_hash(const struct schema *schema, const void *record, uint64_t seed);
 /* Roughly how many bytes it holds. Its JSON can be up to six times as long. */
 size_t record_size(const struct schema *schema, const void *record);
 /* Frees what the record holds, and zeroes it. */

@@ -6,6 +6,7 @@
 /* NULL gives NULL. */
 char *str_copy(const char *text);
 char *str_copy_n(const char *text, size_t length);
+char *str_of_int(int64_t number);
 char *str_format(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
 char *str_vformat(const char *format, va_list args) PRINTF_LIKE(1, 0);
 
@@ -28,8 +29,11 @@ bool str_equal(const char *a, const char *b);
 /* What follows `prefix` in `text`, or NULL if it does not start so. */
 const char *str_after(const char *text, const char *prefix);
 /*
- * A copy in which control characters are `?`, so that it cannot forge a line or drive a terminal.
+ * Puts `?` for each byte that could forge a line, drive a terminal or choke a reader: control
+ * characters, Unicode's line breaks and overrides of direction, and whatever is not UTF-8.
  */
+void str_make_printable(char *text, size_t length);
+/* The same in a copy. NULL gives NULL. */
 char *str_printable(const char *text);
 
 /* Parses all of `text` as a decimal number from `min` to `max`. */

@@ -41,6 +41,14 @@ bool strv_contains(const struct strv *strv, const char *text)
     return false;
 }
 
+bool strv_contains_any_case(const struct strv *strv, const char *text)
+{
+    vec_each (item, strv)
+        if (text && strcasecmp(*item, text) == 0)
+            return true;
+    return false;
+}
+
 char *strv_join(const struct strv *strv, const char *separator)
 {
     struct buf joined = {0};
@@ -55,4 +63,24 @@ void strv_done(struct strv *strv)
     vec_each (item, strv)
         free(*item);
     vec_free(strv);
+}
+
+static int compare_bytes(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void strv_sort(struct strv *strv)
+{
+    vec_sort(strv, compare_bytes);
+}
+
+static int compare_naturally(const void *a, const void *b)
+{
+    return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+void strv_sort_naturally(struct strv *strv)
+{
+    vec_sort(strv, compare_naturally);
 }

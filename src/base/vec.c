@@ -29,6 +29,28 @@ void vec_remove_sized(struct vec *vec, size_t index, size_t item_size)
     memmove(item, item + item_size, (vec->count-- - index) * item_size);
 }
 
+size_t vec_place_sized(const struct vec *vec, const void *key, vec_compare_fn *compare,
+                       size_t item_size)
+{
+    size_t low = 0, high = vec->count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (compare(key, vec->items + middle * item_size) > 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void *vec_find_sized(const struct vec *vec, const void *key, vec_compare_fn *compare,
+                     size_t item_size)
+{
+    return vec->count ? bsearch(key, vec->items, vec->count, item_size, compare) : NULL;
+}
+
 bool ints_contain(const struct ints *ints, int64_t number)
 {
     vec_each (item, ints)
@@ -40,4 +62,22 @@ bool ints_contain(const struct ints *ints, int64_t number)
 void ints_done(struct ints *ints)
 {
     vec_free(ints);
+}
+
+static int compare_ints(const void *a, const void *b)
+{
+    int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
+
+    return (first > second) - (first < second);
+}
+
+void ints_sort_unique(struct ints *ints)
+{
+    size_t kept = 0;
+
+    vec_sort(ints, compare_ints);
+    vec_each (number, ints)
+        if (!kept || *number != ints->items[kept - 1])
+            ints->items[kept++] = *number;
+    ints->count = kept;
 }

@@ -13,9 +13,12 @@ static const struct {
     const char *name;
     int (*run)(int argc, char **argv);
 } commands[] = {
-    {"sacct", sacct_main},       {"sbatch", sbatch_main}, {"scancel", scancel_main},
-    {"scontrol", scontrol_main}, {"sinfo", sinfo_main},   {"slurmd", slurmd_main},
-    {"squeue", squeue_main},     {"srun", srun_main},
+    {"sacct", sacct_main},         {"sacctmgr", sacctmgr_main}, {"salloc", salloc_main},
+    {"sbatch", sbatch_main},       {"scancel", scancel_main},   {"scontrol", scontrol_main},
+    {"sdiag", sdiag_main},         {"seff", seff_main},         {"sinfo", sinfo_main},
+    {"slurmctld", slurmctld_main}, {"slurmd", slurmd_main},     {"sprio", sprio_main},
+    {"squeue", squeue_main},       {"sreport", sreport_main},   {"srun", srun_main},
+    {"sshare", sshare_main},       {"sstat", sstat_main},
 };
 
 /* If one of the standard descriptors is closed, the next socket would take its place. */

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <getopt.h>
 #include <stdio.h>
@@ -8,19 +9,16 @@
 #include "base/buf.h"
 #include "base/str.h"
 #include "base/version.h"
+#include "cli/help.h"
 #include "cli/say.h"
+#include "conf/words.h"
 
 enum {
-    HELP_COLUMN = 32,
     /* What getopt returns for long options, clear of every letter. */
     CODE_HELP = 256,
     CODE_VERSION,
     CODE_FIRST_ROW,
 };
-
-#define each_row(row, line)                                                 \
-    for (const struct option_row *row = (line)->rows; (row)->name; (row)++) \
-        if (!(row)->only || ((row)->only & (line)->member))
 
 struct getopt_tables {
     struct buf letters;
@@ -46,7 +44,7 @@ static struct getopt_tables getopt_tables_of(const struct command_line *line)
 
     /* `-` returns operands in place, `+` stops at the first, and `:` tells two errors apart. */
     buf_add_str(&tables.letters, line->stop_at_operand ? "+:" : "-:");
-    each_row (row, line) {
+    options_each (row, line) {
         int code = CODE_FIRST_ROW + (int)(row - line->rows);
 
         if (*row->name)
@@ -55,7 +53,7 @@ static struct getopt_tables getopt_tables_of(const struct command_line *line)
             buf_printf(&tables.letters, "%c%.*s", row->letter, argument_kind(row), "::");
     }
     buf_add_str(&tables.letters, "hV");
-    *vec_push(&tables.names) = (struct option){"help", no_argument, NULL, CODE_HELP};
+    *vec_push(&tables.names) = (struct option){"help", optional_argument, NULL, CODE_HELP};
     *vec_push(&tables.names) = (struct option){"usage", no_argument, NULL, CODE_HELP};
     *vec_push(&tables.names) = (struct option){"version", no_argument, NULL, CODE_VERSION};
     return tables;
@@ -65,38 +63,24 @@ static const struct option_row *row_of(const struct command_line *line, int code
 {
     if (code >= CODE_FIRST_ROW)
         return &line->rows[code - CODE_FIRST_ROW];
-    each_row (row, line)
+    options_each (row, line)
         if (row->letter && row->letter == code)
             return row;
     return NULL;
 }
 
-static void print_row(const struct option_row *row)
+static int refuse_unknown(const struct command_line *line, const char *word, struct error *err)
 {
-    int width = row->letter ? printf("  -%c%s%s", row->letter, *row->name ? ", --" : "", row->name)
-                            : printf("      --%s", row->name);
+    AUTO_FREE char *name = str_copy_n(word + 2, strcspn(word + 2, "="));
+    struct spelling spelling = {name};
 
-    if (argument_kind(row) == optional_argument)
-        width += printf("[=%s", row->value + 1);
-    else if (row->value)
-        width += printf("%c%s", *row->name ? '=' : ' ', row->value);
-    if (width > HELP_COLUMN - 2) {
-        putchar('\n');
-        width = 0;
-    }
-    printf("%*s%s\n", HELP_COLUMN - width, "", row->help);
-}
-
-static void print_help(const struct command_line *line)
-{
-    printf("Usage: %s\n%s\n\n", line->usage, line->summary);
-    each_row (row, line)
-        if (row->apply && row->help)
-            print_row(row);
-    print_row(&(struct option_row){.name = "help", .help = "show this help"});
-    print_row(&(struct option_row){.name = "version", .help = "show the version"});
-    if (line->examples)
-        printf("\nExamples:\n%s", line->examples);
+    options_each (row, line)
+        spelling_offer(&spelling, row->name);
+    spelling_offer(&spelling, "help");
+    error_fill(err, EINVAL, "unrecognized option '%s'", word);
+    return spelling_is_close(&spelling) && *spelling.nearest
+               ? error_hint(err, "Did you mean --%s?", spelling.nearest)
+               : -1;
 }
 
 static int refuse_long_name(const struct command_line *line, const char *word, struct error *err)
@@ -104,11 +88,11 @@ static int refuse_long_name(const struct command_line *line, const char *word, s
     size_t length = strcspn(word + 2, "=");
     AUTO(strv) candidates = {0};
 
-    each_row (row, line)
+    options_each (row, line)
         if (strncmp(row->name, word + 2, length) == 0)
             strv_addf(&candidates, "'--%s'", row->name);
     if (!candidates.count)
-        return error_set(err, EINVAL, "unrecognized option '%s'", word);
+        return refuse_unknown(line, word, err);
 
     AUTO_FREE char *list = strv_join(&candidates, " ");
     return error_set(err, EINVAL, "option '%s' is ambiguous; possibilities: %s", word, list);
@@ -126,23 +110,52 @@ static int refuse(const struct command_line *line, int code, const char *word, s
                      code == ':' ? "requires an argument" : "doesn't allow an argument");
 }
 
-static int apply(const struct option_row *row, void *target, const char *value, struct error *err)
+int options_no_effect(void *target, const char *value, struct error *err)
 {
-    if (!row->apply && !*row->name)
-        return error_set(err, ENOTSUP, "-%c is not supported by this version of Berth",
-                         row->letter);
+    (void)target, (void)value, (void)err;
+    return 0;
+}
+
+static int refuse_unsupported(const struct option_row *row, struct error *err)
+{
+    AUTO_FREE char *name =
+        *row->name ? str_format("--%s", row->name) : str_format("-%c", row->letter);
+
+    error_set(err, ENOTSUP, "%s is not supported by this version of Berth", name);
+    return row->help ? error_hint(err, "%s", row->help) : -1;
+}
+
+static int apply(const struct command_line *line, const struct option_row *row, void *target,
+                 const char *value, struct error *err)
+{
     if (!row->apply)
-        return error_set(err, ENOTSUP, "--%s is not supported by this version of Berth", row->name);
-    return row->apply(target, value, err);
+        return refuse_unsupported(row, err);
+    if (row->apply(target, value, err) < 0)
+        return -1;
+    if (line->note)
+        line->note(target, row, value);
+    return 0;
+}
+
+int options_apply(const struct command_line *line, const char *name, const char *value,
+                  void *target, struct error *err)
+{
+    const struct option_row *found = NULL;
+
+    options_each (row, line)
+        if (!found && str_equal(row->name, name))
+            found = row;
+    assert(found);
+    return apply(line, found, target, value, err);
 }
 
 /* Prints the help or the version, and exits. */
-static void answer(const struct command_line *line, int code)
+static int answer(const struct command_line *line, int code, struct error *err)
 {
-    if (code == CODE_HELP || code == 'h')
-        print_help(line);
-    else
+    if (code != CODE_HELP && code != 'h')
         puts(line->is_berth ? "berth " BERTH_VERSION : "slurm " SLURM_VERSION);
+    else if (help_print(line, optarg, err) < 0)
+        return -1;
     exit(0);
 }
 
@@ -157,14 +170,14 @@ int options_parse(const struct command_line *line, int argc, char **argv, void *
         const struct option_row *row = row_of(line, code);
 
         if (row) {
-            if (apply(row, target, optarg, err) < 0)
+            if (apply(line, row, target, optarg, err) < 0)
                 return -1;
         } else if (code == 1) {
             strv_add(operands, optarg);
         } else if (code == ':' || code == '?') {
             return refuse(line, code, argv[optind - 1], err);
         } else if (!line->in_file) {
-            answer(line, code);
+            return answer(line, code, err);
         }
     }
     for (int i = optind; i < argc; i++)
@@ -172,10 +185,18 @@ int options_parse(const struct command_line *line, int argc, char **argv, void *
     return 0;
 }
 
-/* The first of a row's variables that this command reads and that is set, or NULL. */
-static char *variable_in_force(const struct command_line *line, const struct option_row *row)
+static bool is_ignored(const struct command_line *line, const char *variable)
+{
+    for (const char *const *ignored = line->ignored_variables; ignored && *ignored; ignored++)
+        if (str_equal(*ignored, variable))
+            return true;
+    return false;
+}
+
+struct strv options_variables(const struct command_line *line, const struct option_row *row)
 {
     AUTO(strv) names = {0}, prefixes = {0};
+    struct strv read = {0};
 
     strv_split(&names, row->variables ?: "", " ");
     strv_split(&prefixes, line->variable_prefixes ?: "", " ");
@@ -184,9 +205,20 @@ static char *variable_in_force(const struct command_line *line, const struct opt
 
         vec_each (prefix, &prefixes)
             ours |= str_after(*name, *prefix) != NULL;
-        if (ours && getenv(*name))
-            return str_copy(*name);
+        if (ours)
+            strv_add(&read, *name);
     }
+    return read;
+}
+
+/* The first of a row's variables that is set, or NULL. */
+static char *variable_in_force(const struct command_line *line, const struct option_row *row)
+{
+    AUTO(strv) names = options_variables(line, row);
+
+    vec_each (name, &names)
+        if (getenv(*name) && !is_ignored(line, *name))
+            return str_copy(*name);
     return NULL;
 }
 
@@ -199,13 +231,15 @@ static bool means_yes(const char *value)
 
 int options_from_environment(const struct command_line *line, void *target, struct error *err)
 {
-    each_row (row, line) {
+    options_each (row, line) {
         AUTO_FREE char *name = variable_in_force(line, row);
         const char *value = name ? getenv(name) : NULL;
 
         if (!value || (!row->value && !means_yes(value)))
             continue;
-        if (apply(row, target, row->value ? value : NULL, err) < 0)
+        if (!row->value || (!*value && argument_kind(row) == optional_argument))
+            value = NULL;
+        if (apply(line, row, target, value, err) < 0)
             return error_hint(err, "It was given by the environment variable %s.", name);
     }
     return 0;

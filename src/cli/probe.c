@@ -20,7 +20,8 @@ int probe_start(struct probe *probe, enum autodetect detect, bool watch, struct 
     /* Not our own output: vendors' libraries print, and a stuck probe would hold a pipe open. */
     AUTO_CLOSE int output_fd = memfd_create("probe-output", MFD_CLOEXEC);
     pid_t pid;
-    int fd = spawn_probe(autodetect_names[detect], watch, output_fd, &pid, err);
+    int fd = spawn_probe(autodetect_names[detect], watch ? PROBE_WATCH : PROBE_ONCE, output_fd,
+                         &pid, err);
 
     if (fd < 0)
         return error_hint(err, "berth-probe belongs in the same folder as berth.");

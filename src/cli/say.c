@@ -1,24 +1,17 @@
 #include "cli/say.h"
 
 #include <errno.h>
-#include <stdio.h>
 
 #include "base/str.h"
-#include "base/strv.h"
+#include "base/tell.h"
 
 /* Takes ownership of `message`. */
 static void say_lines(const char *level, char *message)
 {
-    AUTO(strv) lines = {0};
+    AUTO_FREE char *prefix = str_format("%s: %s", program_invocation_short_name, level);
 
-    strv_split(&lines, message, "\n");
+    tell(prefix, message);
     free(message);
-    fflush(stdout);
-    vec_each (line, &lines) {
-        AUTO_FREE char *printable = str_printable(*line);
-
-        fprintf(stderr, "%s: %s%s\n", program_invocation_short_name, level, printable);
-    }
 }
 
 void say(const char *format, ...)

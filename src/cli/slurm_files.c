@@ -8,7 +8,11 @@
 char *slurm_files_find(const char *given)
 {
     static const char *const usual[] = {"/etc/berth/slurm.conf", "/etc/slurm/slurm.conf",
-                                        "/etc/slurm-llnl/slurm.conf", "/usr/local/etc/slurm.conf"};
+                                        "/etc/slurm-llnl/slurm.conf", "/usr/local/etc/slurm.conf",
+                                        /* What a configless slurmd was sent. */
+                                        "/run/slurm/conf/slurm.conf",
+                                        "/var/spool/slurmd/conf-cache/slurm.conf",
+                                        "/var/lib/slurm/slurmd/conf-cache/slurm.conf"};
     const char *variable = getenv("SLURM_CONF");
 
     if (given)

@@ -1,5 +1,21 @@
+#include "base/str.h"
 #include "conf/keys.h"
 #include "model/settings.h"
+
+static bool read_logins(const struct value_type *type, void *field, const char *text)
+{
+    bool yes;
+
+    (void)type;
+    if (*text == '/')
+        return value_path.read(&value_path, field, text);
+    if (!value_yes.read(&value_yes, &yes, text))
+        return false;
+    str_set(field, yes ? "user.slice" : NULL);
+    return true;
+}
+
+static const struct value_type logins_type = {"YES, NO or a v2 cgroup's directory", read_logins};
 
 // clang-format off
 #define CGROUP(key, type, member, ...) HONOURED(key, type, settings, cgroup.member, __VA_ARGS__)
@@ -25,6 +41,7 @@ const struct key_table cgroup_keys = {"cgroup.conf", NULL, (const struct key[]){
     CGROUP("ConstrainSwapSpace", value_no, free_swap, "keeps a job to its swap; YES by default"),
     NO_EFFECT("EnableControllers", FINDS_CGROUPS),
     NO_EFFECT("EnableExtraControllers", FINDS_CGROUPS),
+    CGROUP("FenceLogins", logins_type, fenced_logins, "keeps user.slice, or that cgroup, off the GPUs; Slurm has no such key"),
     NO_EFFECT("IgnoreSystemd", FINDS_CGROUPS),
     NO_EFFECT("IgnoreSystemdOnFailure", FINDS_CGROUPS),
     NO_EFFECT("MaxKmemPercent", NO_KMEM),

@@ -1,21 +1,13 @@
 #include "conf/cluster.h"
 
-#include <sys/resource.h>
-
+#include "base/buf.h"
 #include "base/str.h"
+#include "conf/policy.h"
+#include "model/limits.h"
+#include "model/spans.h"
 
 static const char *const select_names[] = {
     [SELECT_CPU] = "CR_CPU", [SELECT_CORE] = "CR_CORE", [SELECT_SOCKET] = "CR_SOCKET"};
-
-static const struct {
-    const char *name;
-    int number;
-} limits[] = {
-    {"AS", RLIMIT_AS},         {"CORE", RLIMIT_CORE},   {"CPU", RLIMIT_CPU},
-    {"DATA", RLIMIT_DATA},     {"FSIZE", RLIMIT_FSIZE}, {"MEMLOCK", RLIMIT_MEMLOCK},
-    {"NOFILE", RLIMIT_NOFILE}, {"NPROC", RLIMIT_NPROC}, {"RSS", RLIMIT_RSS},
-    {"STACK", RLIMIT_STACK},
-};
 
 static bool read_select_type(const struct value_type *type, void *field, const char *text)
 {
@@ -91,10 +83,41 @@ static bool read_cluster_name(const struct value_type *type, void *field, const 
     return true;
 }
 
+/* NAME or NAME(ADDRESS). Those after the first are backups. */
+static bool read_controller_host(const struct value_type *type, void *field, const char *text)
+{
+    struct settings *settings = field;
+    AUTO(strv) parts = {0};
+
+    (void)type;
+    strv_split(&parts, text, "()");
+    if (settings->controller_host || !parts.count)
+        return true;
+    settings->controller_host = str_copy_n(parts.items[0], strcspn(parts.items[0], ","));
+    if (parts.count > 1)
+        str_set(&settings->controller_address, parts.items[1]);
+    return true;
+}
+
+static bool read_controller_port(const struct value_type *type, void *field, const char *text)
+{
+    AUTO_FREE char *first = str_copy_n(text, strcspn(text, "-"));
+
+    (void)type;
+    return str_to_int(first, 1, UINT16_MAX, field);
+}
+
 static bool read_debug_flags(const struct value_type *type, void *field, const char *text)
 {
     (void)type;
     *(bool *)field = value_has(text, "Gres");
+    return true;
+}
+
+static bool read_dependency_flags(const struct value_type *type, void *field, const char *text)
+{
+    (void)type;
+    *(bool *)field = value_has(text, "kill_invalid_depend");
     return true;
 }
 
@@ -137,16 +160,38 @@ static bool read_node_states(const struct value_type *type, void *field, const c
 static bool read_limits(const struct value_type *type, void *field, const char *text)
 {
     bitmap_done(field);
-    for (size_t i = 0; i < COUNT_OF(limits); i++) {
-        bool is_named = value_has(text, limits[i].name) || value_has(text, "ALL");
+    *(struct bitmap *)field = limits_select(text, type == &value_unpropagated);
+    return true;
+}
 
-        if (is_named == (type == &value_unpropagated))
-            bitmap_set(field, limits[i].number);
+static bool read_task_plugin(const struct value_type *type, void *field, const char *text)
+{
+    (void)type;
+    *(bool *)field = value_has(text, "task/affinity") || value_has(text, "affinity");
+    return true;
+}
+
+/* Its other options are about Slurm's own daemons. */
+static bool read_task_parameters(const struct value_type *type, void *field, const char *text)
+{
+    static const char *const words[] = {"none", "sockets", "cores", "threads", "verbose"};
+    struct buf binding = {0};
+
+    (void)type;
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (value_has(text, words[i])) {
+            buf_separate(&binding, ",");
+            buf_add_str(&binding, words[i]);
+        }
     }
-    /* Slurm has no names for the rest, so they go with ALL and NONE. */
-    if (type == &value_propagated ? !value_has(text, "ALL") : value_has(text, "ALL"))
-        for (int number = RLIMIT_LOCKS; number < RLIM_NLIMITS; number++)
-            bitmap_set(field, number);
+    str_move(field, binding.data);
+    return true;
+}
+
+static bool read_launch_parameters(const struct value_type *type, void *field, const char *text)
+{
+    (void)type;
+    *(bool *)field = value_has(text, "use_interactive_step");
     return true;
 }
 
@@ -154,6 +199,40 @@ static char *show_return_to_service(const struct value_type *type, const void *f
 {
     return value_show_number(type,
                              *(const int64_t *)field == RETURN_UNSAID ? &(int64_t){1} : field);
+}
+
+static bool read_zero_or_one(const struct value_type *type, void *field, const char *text)
+{
+    (void)type;
+    *(bool *)field = str_equal(text, "1");
+    return str_equal(text, "0") || str_equal(text, "1");
+}
+
+static char *show_zero_or_one(const struct value_type *type, const void *field)
+{
+    (void)type;
+    return str_copy(*(const bool *)field ? "1" : "0");
+}
+
+static bool read_mpi(const struct value_type *type, void *field, const char *text)
+{
+    (void)type;
+    return mpi_kind_parse(*text ? text : "none", field);
+}
+
+static bool read_port_range(const struct value_type *type, void *field, const char *text)
+{
+    AUTO_FREE char *first = str_copy(*text ? text : "0-0");
+    char *last = first;
+    struct port_range range;
+
+    (void)type;
+    strsep(&last, "-");
+    if (!last || !str_to_int(first, 0, UINT16_MAX, &range.first) ||
+        !str_to_int(last, range.first, range.first ? UINT16_MAX : 0, &range.last))
+        return false;
+    *(struct port_range *)field = range;
+    return true;
 }
 
 // clang-format off
@@ -172,14 +251,25 @@ const struct value_type
                        "OTHER_CONS_RES", "OTHER_CONS_TRES", "NONE")},
     value_fast_schedule = {.read = read_overrides, .words = WORDS("0", "1", "2")},
     value_slurmd_parameters = {"options, with commas between", read_overrides},
+    value_array_size = {"a number up to 4000001", value_read_number, value_show_number,
+                        .max = SPANS_INDEX_MAX + 1},
     value_cluster_name = {"one word", read_cluster_name, value_show_text},
+    value_controller_host = {"NAME or NAME(ADDRESS)", read_controller_host},
+    value_controller_port = {"a port from 1 to 65535, or a range of them", read_controller_port, value_show_number},
     value_debug_flags = {"flags, with commas between", read_debug_flags},
+    value_dependency_flags = {"flags, with commas between", read_dependency_flags},
     value_enforce_limits = {"ALL, ANY or NO", read_enforce_limits, show_enforce_limits},
     value_job_requeue = {"0 or 1", read_job_requeue, show_job_requeue},
     value_node_states = {NULL, read_node_states, value_show_list, .is_list = true, .zero = "ANY",
                          .words = WORDS("ANY", "ALLOC", "IDLE", "MIXED", "NONDRAINED_IDLE", "CYCLE")},
     value_propagated = {.read = read_limits, .is_list = true, .words = LIMIT_WORDS},
     value_unpropagated = {.read = read_limits, .is_list = true, .words = LIMIT_WORDS},
+    value_task_plugin = {"plugins, with commas between", read_task_plugin},
+    value_task_parameters = {"options, with commas between", read_task_parameters},
+    value_launch_parameters = {"options, with commas between", read_launch_parameters},
+    value_zero_or_one = {"0 or 1", read_zero_or_one, show_zero_or_one},
+    value_mpi = {"none, pmi2 or pmix", read_mpi},
+    value_port_range = {"two ports, such as 60001-63000", read_port_range},
     value_return_to_service = {"0, 1 or 2", value_read_number, show_return_to_service, .max = 2};
 // clang-format on
 
@@ -193,6 +283,7 @@ static void settle_one(int64_t *per_cpu, int64_t per_node, const char *stem, str
                    "%sPerCPU and %sPerNode exclude each other, and %sPerNode is used; "
                    "remove one",
                    stem, stem, stem);
+    report_tag(report, TOPIC_OVERRIDDEN, NULL, NULL);
 }
 
 void cluster_settle_memory(struct job_defaults *defaults, struct origin at, struct report *report)
@@ -221,6 +312,7 @@ static void note_given(struct givens *givens, const struct key *key, const struc
 
             report_warning(report, pair->at, "%s is also set at %s, and the later wins; remove one",
                            key->name, where);
+            report_tag(report, TOPIC_OVERRIDDEN, NULL, NULL);
         }
         given->pair = pair;
         return;
@@ -267,8 +359,10 @@ void cluster_read(struct reader *reader, const struct statements *slurm,
                   const struct statements *cgroup)
 {
     reader->config->settings.select_unit = SELECT_CORE;
-    reader->config->settings.node_timeout_ms = 300 * INT64_C(1000);
+    policy_done(&reader->config->settings.policy);
+    reader->config->settings.policy = policy_of_slurm();
     read_table(reader, &cluster_keys, slurm);
+    policy_settle(reader, slurm);
     read_table(reader, &cgroup_keys, cgroup);
     if (reader->config->settings.cgroup.no_memory) {
         refuse_polling(reader, slurm, "JobAcctGatherParams", "OverMemoryKill");

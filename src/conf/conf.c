@@ -34,38 +34,62 @@ static void check_plugstack(struct source *source, const struct statements *slur
         const struct pair *pair = plugin->items;
         AUTO_FREE char *what = str_format("the %s plugin %s", pair->key, pair->value);
 
-        if (word_is(pair->key, "required"))
+        if (word_is(pair->key, "required")) {
             report_unsupported(source->report, pair->at, key->name, what, key->reason);
-        else
+        } else {
             report_warning(source->report, pair->at, "%s is ignored: %s", what, key->reason);
+            report_tag(source->report, TOPIC_ONLY_BERTH, NULL, NULL);
+        }
     }
+}
+
+static void read_all(const char *path, struct config *config, struct report report,
+                     struct conf_files *files)
+{
+    AUTO(reader) reader = {config, report};
+    AUTO(source) source = {&reader.report};
+
+    *config = config_default();
+    config->path = absolute_path(path);
+    source_read(&source, config->path, &files->slurm);
+    if (!files->slurm.count && !reader.report.refusals)
+        report_warning(
+            &reader.report, (struct origin){config->path},
+            "the file sets nothing, so the defaults hold; check that it is the right one");
+    source_read_beside(&source, "gres.conf", &files->gres);
+    source_read_beside(&source, "cgroup.conf", &files->cgroup);
+    check_plugstack(&source, &files->slurm);
+
+    cluster_read(&reader, &files->slurm, &files->cgroup);
+    nodes_read(&reader, &files->slurm);
+    partitions_read(&reader, &files->slurm);
+    gres_file_read(&reader, &files->gres);
+    listing_fill(config, &files->slurm, &files->cgroup, &reader.report.waivers);
+    findings_sort(report.findings);
+    files->paths = TAKE(source.files);
+    files->includes = TAKE(source.includes);
 }
 
 void conf_read(const char *path, struct config *config, struct findings *findings)
 {
-    AUTO(reader) reader = {config, .report.findings = findings};
-    AUTO(source) source = {&reader.report};
-    AUTO(statements) slurm = {0};
-    AUTO(statements) gres = {0};
-    AUTO(statements) cgroup = {0};
+    AUTO(conf_files) files = {0};
 
-    *config = config_default();
-    config->path = absolute_path(path);
-    source_read(&source, config->path, &slurm);
-    if (!slurm.count && !reader.report.refusals)
-        report_warning(
-            &reader.report, (struct origin){config->path},
-            "the file sets nothing, so the defaults hold; check that it is the right one");
-    source_read_beside(&source, "gres.conf", &gres);
-    source_read_beside(&source, "cgroup.conf", &cgroup);
-    check_plugstack(&source, &slurm);
+    read_all(path, config, (struct report){findings}, &files);
+}
 
-    cluster_read(&reader, &slurm, &cgroup);
-    nodes_read(&reader, &slurm);
-    partitions_read(&reader, &slurm);
-    gres_file_read(&reader, &gres);
-    listing_fill(config, &slurm, &cgroup, &reader.report.waivers);
-    findings_sort(findings);
+void conf_survey(const char *path, struct config *config, struct findings *findings,
+                 struct conf_files *files)
+{
+    read_all(path, config, (struct report){findings, .surveys = true}, files);
+}
+
+void conf_files_done(struct conf_files *files)
+{
+    strv_done(&files->paths);
+    statements_done(&files->slurm);
+    statements_done(&files->gres);
+    statements_done(&files->cgroup);
+    statements_done(&files->includes);
 }
 
 int conf_load(const char *path, struct config *config, struct error *err)
@@ -93,6 +117,51 @@ int conf_load(const char *path, struct config *config, struct error *err)
     if (refusals.length)
         return error_set(err, EINVAL, "%s", refusals.data);
     *config = TAKE(loaded);
+    return 0;
+}
+
+void conf_read_setting(const char *path, const char *name, struct settings *settings)
+{
+    const struct key *key = keys_find(&cluster_keys, name);
+    AUTO(findings) ignored = {0};
+    AUTO(report) report = {&ignored};
+    AUTO(source) source = {&report};
+    AUTO(statements) slurm = {0};
+
+    source_read(&source, path, &slurm);
+
+    const struct pair *pair = statements_find(&slurm, name);
+    if (pair)
+        value_read(key->type, (char *)settings + key->offset, pair->value, NULL);
+}
+
+int conf_load_node(const char *origin, const char *pairs, struct node_config *node,
+                   struct error *err)
+{
+    static const char *const controllers[] = {"NodeHostname", "NodeAddr", "State", "Reason",
+                                              "MemSpecLimit"};
+    AUTO(config) config = config_default();
+    AUTO(findings) findings = {0};
+    AUTO(reader) reader = {&config, .report.findings = &findings};
+    AUTO(joined_line) line = {.at = {origin}};
+    AUTO(statements) statements = {0};
+
+    buf_printf(&line.text, "NodeName=node %s", pairs);
+    statements_add(&statements, &line, &reader.report);
+    for (size_t i = 0; i < COUNT_OF(controllers); i++)
+        if (statements_find(&statements, controllers[i]))
+            report_error(&reader.report, line.at, "only slurm.conf can give a node's %s",
+                         controllers[i]);
+    if (statements_find(&statements, "NodeName") != statements.items->items)
+        report_error(&reader.report, line.at, "NodeName= cannot be given here; use -N");
+    nodes_read(&reader, &statements);
+    vec_each (finding, &findings) {
+        AUTO_FREE char *text = finding_format(finding);
+
+        if (finding->kind != FINDING_WARNING)
+            return error_set(err, EINVAL, "%s", text);
+    }
+    *node = TAKE(config.nodes.items[0]);
     return 0;
 }
 

@@ -42,6 +42,7 @@ void findings_done(struct findings *findings)
     vec_each (finding, findings) {
         free(finding->file);
         free(finding->text);
+        free(finding->detail);
     }
     vec_free(findings);
 }

@@ -6,6 +6,7 @@
 #include "conf/resources.h"
 #include "conf/words.h"
 #include "model/hostlist.h"
+#include "model/inventory.h"
 
 enum {
     FILES_MAX = 1024,
@@ -100,11 +101,6 @@ const struct key_table gres_keys = {"gres.conf", NULL, (const struct key[]){
 }};
 // clang-format on
 
-static bool is_shared(const struct gres_line *line)
-{
-    return str_equal(line->name, "mps") || str_equal(line->name, "shard");
-}
-
 static int64_t device_count(const struct gres_line *line)
 {
     return line->multiple_files ? 1 : (int64_t)line->files.count;
@@ -123,7 +119,7 @@ static bool check_line(const struct gres_line *line, const struct statement *sta
         report_error(report, at,
                      "File= and MultipleFiles= exclude each other; keep File= for "
                      "several devices, or MultipleFiles= for one");
-    else if (line->count && line->files.count && !is_shared(line) &&
+    else if (line->count && line->files.count && !gres_is_shared(line->name) &&
              line->count != device_count(line))
         report_error(report, at,
                      "Count=%" PRId64 " does not agree with the files, which make %" PRId64
@@ -136,10 +132,13 @@ static bool check_line(const struct gres_line *line, const struct statement *sta
                      device_count(line));
     else
         return true;
+    if (!line->name || (line->links && !line->count))
+        report_tag(report, TOPIC_ONLY_BERTH, NULL, NULL);
     return false;
 }
 
-static void warn_of_strangers(struct reader *reader, const struct strv *nodes, struct origin at)
+static void warn_of_strangers(struct reader *reader, const struct strv *nodes,
+                              const struct pair *pair)
 {
     AUTO(strv) strangers = {0};
 
@@ -149,9 +148,10 @@ static void warn_of_strangers(struct reader *reader, const struct strv *nodes, s
     if (strangers.count && reader->config->nodes.count) {
         AUTO_FREE char *list = hostlist_compress(&strangers);
 
-        report_warning(&reader->report, at,
+        report_warning(&reader->report, pair->at,
                        "slurm.conf does not define %s; correct the name, or add NodeName=%s there",
                        list, list);
+        report_tag(&reader->report, TOPIC_UNKNOWN_NODE, pair, list);
     }
 }
 
@@ -162,7 +162,7 @@ static bool read_nodes(struct reader *reader, const struct pair *pair, struct st
     if (!nodes->count)
         report_error(&reader->report, pair->at,
                      "NodeName= is empty; name the nodes, or remove it to mean all of them");
-    warn_of_strangers(reader, nodes, pair->at);
+    warn_of_strangers(reader, nodes, pair);
     return nodes->count;
 }
 

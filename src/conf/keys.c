@@ -107,6 +107,8 @@ static void report_unknown(const struct key_table *table, const struct pair *pai
     else
         report_error(report, pair->at, "unknown key %s; remove it (the nearest valid key is %s)",
                      pair->key, spelling.nearest);
+    report_tag(report, TOPIC_UNKNOWN_KEY, pair,
+               spelling_is_close(&spelling) ? spelling.nearest : NULL);
 }
 
 /* The value less its refused words, so that a waiver drops only those. */
@@ -132,8 +134,10 @@ static bool apply_pair(const struct key *key, const struct pair *pair, void *rec
     AUTO_FREE char *value = unsupported ? supported_part(key, pair->value) : str_copy(pair->value);
     AUTO(error) err = {0};
 
-    if (key->warning && *pair->value && words_find(key->quiet, pair->value) < 0)
+    if (key->warning && *pair->value && words_find(key->quiet, pair->value) < 0) {
         report_warning(report, pair->at, "%s %s", key->name, key->warning);
+        report_tag(report, TOPIC_ONLY_BERTH, NULL, NULL);
+    }
     if (unsupported) {
         AUTO_FREE char *what = pair_format(key->name, unsupported);
 
@@ -143,6 +147,9 @@ static bool apply_pair(const struct key *key, const struct pair *pair, void *rec
         value_read(key->type, (char *)record + key->offset, value, &err) == 0)
         return true;
     report_error(report, pair->at, "%s=%s is not valid; %s", key->name, pair->value, err.text);
+    /* Since 23.11, Slurm takes a relative path for a prolog or an epilog. */
+    if (key->type == &value_paths)
+        report_tag(report, TOPIC_ONLY_BERTH, NULL, NULL);
     return false;
 }
 
@@ -158,9 +165,11 @@ static bool check_repeat(const struct key *key, struct origin at, struct report 
                      "%s= comes twice in one line; start a new line, or remove the \\ that ends "
                      "the one above",
                      key->name);
-    else if (!key->repeats)
+    if (!starts_line && !key->repeats) {
         report_warning(report, at, "%s= comes twice in one line, and the later wins; remove one",
                        key->name);
+        report_tag(report, TOPIC_OVERRIDDEN, NULL, NULL);
+    }
     return !starts_line;
 }
 

@@ -9,10 +9,11 @@
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 
-/* What all the nodes of a line share. `node.sockets` is still per board. */
+/* What all the nodes of a line share. */
 struct node_line {
     struct node_config node;
     int64_t boards;
+    int64_t sockets_per_board; /* if set, node.sockets does not count */
 };
 
 static void node_line_done(struct node_line *line)
@@ -44,7 +45,7 @@ static const struct value_type state_type = {
 const struct key_table node_keys = {"slurm.conf", "NodeName", (const struct key[]){
     HONOURED_BY("NodeName", NULL, "the nodes' names, or DEFAULT"),
     NO_EFFECT("BcastAddr", "Berth has no sbcast"),
-    HONOURED("Boards", value_cpus, node_line, boards, "multiplies the sockets"),
+    HONOURED("Boards", value_cpus, node_line, boards, "multiplies SocketsPerBoard"),
     UNSUPPORTED("CoreSpecCount", NO_CORE_SPEC, .idle = WORDS("0")),
     NODE("CoresPerSocket", value_cpus, cores_per_socket, "cores in each socket"),
     UNSUPPORTED("CpuBind", "tasks are not bound to CPUs by default", .idle = WORDS("none", "off")),
@@ -61,8 +62,8 @@ const struct key_table node_keys = {"slurm.conf", "NodeName", (const struct key[
     NODE("RealMemory", value_mib, mem_mib, "the node's memory"),
     NODE("Reason", value_text, reason, "why it is down or drained"),
     UNSUPPORTED("RestrictedCoresPerGPU", "no cores are kept for GPU jobs", .idle = WORDS("0")),
-    SAME_AS("Sockets", "SocketsPerBoard"),
-    NODE("SocketsPerBoard", value_cpus, sockets, "sockets on each board"),
+    NODE("Sockets", value_cpus, sockets, "sockets on all boards together"),
+    HONOURED("SocketsPerBoard", value_cpus, node_line, sockets_per_board, "sockets on each board"),
     STATE("whether the node starts down or drained"),
     NODE("ThreadsPerCore", value_cpus, threads_per_core, "threads in each core"),
     NODE("TmpDisk", value_mib, tmp_mib, "the size of TmpFS"),
@@ -108,55 +109,61 @@ static bool cpus_fit(const struct node_config *node, int64_t sockets)
            node->cpus == cores * node->threads_per_core;
 }
 
-static int64_t total_sockets(const struct node_config *node, int64_t boards)
+/* Slurm's manual says that Sockets= counts those of one board, but Slurm takes it for the total. */
+static int64_t total_sockets(const struct node_line *line, int64_t per_socket)
 {
-    int64_t per_socket = node->cores_per_socket * node->threads_per_core;
+    const struct node_config *node = &line->node;
+    int64_t boards = line->boards ?: 1;
 
-    if (!node->sockets)
-        return node->cpus % per_socket == 0 ? MAX(node->cpus / per_socket, boards) : boards;
-    /* Some files count the sockets of all boards together, and their CPUs= shows it. */
-    if (!cpus_fit(node, node->sockets * boards) && node->cpus == node->sockets * per_socket)
+    if (line->sockets_per_board)
+        return line->sockets_per_board * boards;
+    if (node->sockets)
         return node->sockets;
-    return node->sockets * boards;
+    return node->cpus % per_socket == 0 ? MAX(node->cpus / per_socket, boards) : boards;
 }
 
 static void derive_topology(struct node_line *line, struct origin at, struct report *report)
 {
     struct node_config *node = &line->node;
-    int64_t boards = line->boards ?: 1;
 
-    if (boards == 1 && !node->sockets && !node->cores_per_socket && !node->threads_per_core)
+    if (line->boards <= 1 && !line->sockets_per_board && !node->sockets &&
+        !node->cores_per_socket && !node->threads_per_core)
         return;
     node->cores_per_socket = node->cores_per_socket ?: 1;
     node->threads_per_core = node->threads_per_core ?: 1;
 
     int64_t per_socket = node->cores_per_socket * node->threads_per_core;
-    if (per_socket > value_cpus.max / (boards * (node->sockets ?: 1))) {
+    int64_t sockets = total_sockets(line, per_socket);
+    if (per_socket > value_cpus.max / sockets) {
         report_error(report, at,
                      "the sockets, cores and threads make more than %" PRId64
                      " CPUs; `slurmd -C` on the node prints the right line",
                      value_cpus.max);
         return;
     }
-    node->sockets = total_sockets(node, boards);
+    node->sockets = sockets;
     if (cpus_fit(node, node->sockets))
         return;
-    if (node->cpus)
+    if (node->cpus) {
         report_warning(report, at,
                        "CPUs=%" PRId64
                        " is not the number of sockets, cores or threads, so %" PRId64
                        " is used; `slurmd -C` on the node prints the right line",
                        node->cpus, node->sockets * per_socket);
+        report_tag(report, TOPIC_OVERRIDDEN, NULL, NULL);
+    }
     node->cpus = node->sockets * per_socket;
 }
 
 static void check_memory(const struct node_config *node, struct origin at, struct report *report)
 {
-    if (node->mem_mib && node->mem_spec_mib >= node->mem_mib)
+    if (node->mem_mib && node->mem_spec_mib >= node->mem_mib) {
         report_error(report, at,
                      "MemSpecLimit=%" PRId64 " leaves jobs nothing of RealMemory=%" PRId64
                      "; lower it",
                      node->mem_spec_mib, node->mem_mib);
+        report_tag(report, TOPIC_ONLY_BERTH, NULL, NULL);
+    }
 }
 
 /* The value of `key` as one name for each of the line's nodes, or as none. */
@@ -239,15 +246,33 @@ static void add_nodes(struct reader *reader, const struct statement *statement,
     }
 }
 
+/* Either key replaces a default that was given by the other. */
+static void choose_sockets(struct node_line *line, const struct statement *statement,
+                           struct report *report)
+{
+    const struct pair *total = statement_find(statement, "Sockets");
+
+    if (total && statement_find(statement, "SocketsPerBoard")) {
+        report_warning(report, total->at,
+                       "Sockets= and SocketsPerBoard= exclude each other, and SocketsPerBoard= is "
+                       "used; remove one");
+        report_tag(report, TOPIC_OVERRIDDEN, total, NULL);
+    } else if (total) {
+        line->sockets_per_board = 0;
+    }
+}
+
 static void read_node_line(struct reader *reader, const struct statement *statement,
                            struct node_line *defaults)
 {
     const struct pair *head = statement->items, *gres = statement_find(statement, "Gres");
     bool is_default = word_is(head->value, "DEFAULT");
-    AUTO(node_line) own = {node_config_copy(&defaults->node), defaults->boards};
+    AUTO(node_line)
+    own = {node_config_copy(&defaults->node), defaults->boards, defaults->sockets_per_board};
     struct node_line *line = is_default ? defaults : &own;
     bool is_valid = keys_apply(&node_keys, statement, line, &reader->report);
 
+    choose_sockets(line, statement, &reader->report);
     if (gres && is_valid)
         resources_check_specs(reader, gres, &line->node.gres);
     if (is_default) {
@@ -285,6 +310,7 @@ static void read_node_set(struct reader *reader, const struct statement *stateme
                 *vec_push(&places) = node - config->nodes.items;
     name_index_add(&reader->set_names, head->value, reader->sets.count);
     *vec_push(&reader->sets) = places;
+    strv_add(&reader->set_features, feature ? feature->value : "");
 }
 
 static void read_down_nodes(struct reader *reader, const struct statement *statement)

@@ -105,6 +105,7 @@ void reader_resolve(struct reader *reader, const struct pair *pair, struct ints 
         report_error(&reader->report, pair->at,
                      "%s= names %s, which no line defines; correct it, or add NodeName=%s",
                      pair->key, list, list);
+        report_tag(&reader->report, TOPIC_UNKNOWN_NODE, pair, list);
     }
 }
 
@@ -116,4 +117,5 @@ void reader_done(struct reader *reader)
     vec_each (set, &reader->sets)
         ints_done(set);
     vec_free(&reader->sets);
+    strv_done(&reader->set_features);
 }

@@ -15,6 +15,7 @@ struct reader {
     struct name_index nodes;     /* to places in config->nodes */
     struct name_index set_names; /* to places in `sets` */
     struct node_sets sets;
+    struct strv set_features; /* for each of those; "" if it has none */
     size_t spent_bytes;
 };
 

@@ -24,7 +24,7 @@ static void refuse(struct report *report, struct origin at, const char *key, con
     if (report_is_full(report))
         return;
     add(report, key ? FINDING_UNSUPPORTED : FINDING_ERROR, at, text)->key = key;
-    if (++report->refusals == REFUSALS_MAX)
+    if (!(key && report->surveys) && ++report->refusals == REFUSALS_MAX)
         add(report, FINDING_ERROR, at, "there are too many errors to list; fix these first");
 }
 
@@ -52,7 +52,20 @@ void report_unsupported(struct report *report, struct origin at, const char *key
     } else if (!strv_contains(&report->ignored, lower)) {
         strv_add(&report->ignored, lower);
         report_warning(report, at, "%s is waived, and so ignored: %s", what, reason);
+        report_tag(report, TOPIC_ONLY_BERTH, NULL, NULL);
     }
+}
+
+void report_tag(struct report *report, enum finding_topic topic, const struct pair *pair,
+                const char *detail)
+{
+    if (report_is_full(report))
+        return;
+
+    struct finding *last = &report->findings->items[report->findings->count - 1];
+    last->topic = topic;
+    last->pair = pair;
+    last->detail = str_copy(detail);
 }
 
 bool report_is_full(const struct report *report)

@@ -12,6 +12,7 @@ struct origin {
 
 struct report {
     struct findings *findings;
+    bool surveys;        /* keys that are not supported do not count as refusals */
     int64_t refusals;    /* findings that are not warnings */
     struct strv waivers; /* the keys of `#berth: waive` lines, in lower case */
     struct strv ignored; /* those of them that have been met */
@@ -25,6 +26,9 @@ void report_add(struct report *report, enum finding_kind kind, struct origin at,
 /* A refusal; or, if `key` is waived, a warning the first time. `what` is how the file uses it. */
 void report_unsupported(struct report *report, struct origin at, const char *key, const char *what,
                         const char *reason);
+/* Says more of the finding that was just added. `pair` and `detail` may be NULL. */
+void report_tag(struct report *report, enum finding_topic topic, const struct pair *pair,
+                const char *detail);
 /* Whether there have been so many errors that further ones are dropped. */
 bool report_is_full(const struct report *report);
 void report_done(struct report *report);

@@ -4,6 +4,7 @@
 
 #include "base/str.h"
 #include "conf/words.h"
+#include "model/gpu_clocks.h"
 
 /* In a name or type, these are a slip of the pen. */
 #define PUNCTUATION ",;=\"'()"
@@ -96,6 +97,14 @@ static bool read_specs(const struct value_type *type, void *field, const char *t
     return true;
 }
 
+static bool read_clocks(const struct value_type *type, void *field, const char *text)
+{
+    return gpu_clocks_parse(&(struct gpu_clocks){0}, text, NULL) == 0 &&
+           value_text.read(type, field, text);
+}
+
+const struct value_type value_gpu_clocks = {"what --gpu-freq takes, such as high,memory=high",
+                                            read_clocks, value_show_text};
 const struct value_type value_gres_types = {"names such as gpu,shard", read_types, value_show_list};
 const struct value_type value_gres_word = {"one name, with no punctuation", read_word};
 const struct value_type value_gres_specs = {
@@ -123,23 +132,34 @@ void resources_declare(struct reader *reader, const char *name, struct origin at
                    name, list);
 }
 
-static void check_order(const char *item, struct origin at, struct report *report)
+bool resources_type_is_count(const char *type)
+{
+    return type && str_to_int(type, 1, LIKELY_COUNT_MAX, &(int64_t){0});
+}
+
+static void check_order(const char *item, const struct pair *pair, struct report *report)
 {
     AUTO(gres_spec) spec = {0};
+    AUTO_FREE char *meant = NULL;
     bool is_swapped = false;
-    int64_t number;
 
     parse_spec(item, &spec, &is_swapped);
-
-    AUTO_FREE char *meant = gres_spec_format(&spec);
-    if (is_swapped)
-        report_warning(report, at, "Gres=%s has its count before its type; write Gres=%s", item,
-                       meant);
-    else if (spec.type && str_to_int(spec.type, 1, LIKELY_COUNT_MAX, &number))
-        report_warning(report, at,
+    if (is_swapped) {
+        meant = gres_spec_format(&spec);
+        report_warning(report, pair->at, "Gres=%s has its count before its type; write Gres=%s",
+                       item, meant);
+    } else if (resources_type_is_count(spec.type)) {
+        meant = str_format("%s:%s", spec.name, spec.type);
+        report_warning(report, pair->at,
                        "Gres=%s means %" PRId64 " of the type '%s', since the count "
-                       "comes last; for %s of them, write Gres=%s:%s",
-                       item, spec.count, spec.type, spec.type, spec.name, spec.type);
+                       "comes last; for %s of them, write Gres=%s",
+                       item, spec.count, spec.type, spec.type, meant);
+    } else {
+        return;
+    }
+
+    AUTO_FREE char *both = str_format("%s %s", item, meant);
+    report_tag(report, TOPIC_SWAPPED, pair, both);
 }
 
 void resources_check_specs(struct reader *reader, const struct pair *pair,
@@ -149,7 +169,7 @@ void resources_check_specs(struct reader *reader, const struct pair *pair,
 
     strv_split(&items, pair->value, ", ");
     vec_each (item, &items)
-        check_order(*item, pair->at, &reader->report);
+        check_order(*item, pair, &reader->report);
     vec_each (spec, specs)
         resources_declare(reader, spec->name, pair->at);
 }

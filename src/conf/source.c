@@ -9,14 +9,9 @@
 #include "conf/keys.h"
 #include "conf/text_file.h"
 #include "conf/words.h"
+#include "model/bounds.h"
 
 #define BLANKS " \t"
-
-enum {
-    DEPTH_MAX = 16,
-    FILES_MAX = 16384,
-    BYTES_MAX = 16 << 20, /* of all files together */
-};
 
 static void read_file(struct source *source, const char *path, struct origin named_at,
                       struct statements *statements);
@@ -54,7 +49,7 @@ static char *include_name(struct source *source, const char *written, struct ori
     for (; *written; written++) {
         if (!str_after(written, "%c")) {
             buf_add(&name, written, *written != '"');
-        } else if (source->cluster && name.length < BYTES_MAX) {
+        } else if (source->cluster && name.length < CONF_MAX_BYTES) {
             buf_add_str(&name, source->cluster);
             written++;
         } else {
@@ -77,6 +72,14 @@ static char *pattern_beside(const char *file, const char *pattern)
     return path_beside(buf_text(&escaped), pattern);
 }
 
+/* Adds to the statement of the Include that is being read. */
+static void note_include(struct source *source, const char *name, struct origin at)
+{
+    struct statement *statement = &source->includes.items[source->includes.count - 1];
+
+    *vec_push(statement) = (struct pair){str_copy("Include"), str_copy(name), at};
+}
+
 static void include_matches(struct source *source, const char *name, struct origin at,
                             struct statements *statements)
 {
@@ -86,6 +89,8 @@ static void include_matches(struct source *source, const char *name, struct orig
     /* Packages ship a plugstack.conf that includes an empty folder. */
     if (glob(pattern, 0, NULL, &matches) != 0 && !source->in_plugstack)
         report_warning(source->report, at, "no file matches %s", pattern);
+    for (size_t i = 0; i < matches.gl_pathc && !source->in_plugstack; i++)
+        note_include(source, matches.gl_pathv[i], at);
     for (size_t i = 0; i < matches.gl_pathc; i++)
         read_file(source, matches.gl_pathv[i], at, statements);
     globfree(&matches);
@@ -100,9 +105,11 @@ static void include_file(struct source *source, const char *name, struct origin 
         path_beside(source->files.items[0], *name == '/' ? strrchr(name, '/') + 1 : name);
     bool has_moved = is_missing(path) && !is_missing(other);
 
-    if (has_moved && *name == '/')
+    if (has_moved && *name == '/') {
         report_warning(source->report, at, "%s does not exist, so %s is read in its place", path,
                        other);
+        report_tag(source->report, TOPIC_MOVED_FILE, NULL, strrchr(name, '/') + 1);
+    }
     read_file(source, has_moved ? other : path, at, statements);
 }
 
@@ -113,9 +120,15 @@ static void include(struct source *source, const char *written, struct origin at
 
     if (!name)
         return;
-    if (!*name || *name == '=')
+    if (!*name || *name == '=') {
         report_error(source->report, at, "Include takes a blank and a file; write Include FILE");
-    else if (source->in_plugstack || strpbrk(name, "*?["))
+        return;
+    }
+    if (!source->in_plugstack) {
+        *vec_push(&source->includes) = (struct statement){0};
+        note_include(source, written, at);
+    }
+    if (source->in_plugstack || strpbrk(name, "*?["))
         include_matches(source, name, at, statements);
     else
         include_file(source, name, at, statements);
@@ -243,10 +256,11 @@ static int check_nesting(const struct source *source, const char *real, struct e
 {
     if (strv_contains(&source->open, real))
         return error_set(err, ELOOP, "includes itself; remove this Include");
-    if (source->open.count == DEPTH_MAX)
-        return error_set(err, ELOOP, "is more than %d Include lines deep; flatten them", DEPTH_MAX);
-    if (source->files.count == FILES_MAX)
-        return error_set(err, E2BIG, "is one of more than %d files; join them", FILES_MAX);
+    if (source->open.count == INCLUDE_DEPTH_MAX)
+        return error_set(err, ELOOP, "is more than %d Include lines deep; flatten them",
+                         INCLUDE_DEPTH_MAX);
+    if (source->files.count == CONF_FILES_MAX)
+        return error_set(err, E2BIG, "is one of more than %d files; join them", CONF_FILES_MAX);
     return 0;
 }
 
@@ -260,9 +274,11 @@ static void read_file(struct source *source, const char *path, struct origin nam
     if (report_is_full(source->report))
         return;
     if (check_nesting(source, real, &err) < 0 ||
-        text_file_read(&text, path, BYTES_MAX - source->bytes, &err) < 0) {
+        text_file_read(&text, path, CONF_MAX_BYTES - source->bytes, &err) < 0) {
         report_error(source->report, named_at, "%s %s", named_at.line ? path : "the file",
                      err.text);
+        if (named_at.line && is_missing(path))
+            report_tag(source->report, TOPIC_MISSING_FILE, NULL, NULL);
         return;
     }
     source->bytes += text.length;
@@ -297,5 +313,6 @@ void source_done(struct source *source)
 {
     strv_done(&source->files);
     strv_done(&source->open);
+    statements_done(&source->includes);
     free(source->cluster);
 }

@@ -6,9 +6,10 @@
 /* What the files of one configuration share. Set `report`. Origins point into it. */
 struct source {
     struct report *report;
-    struct strv files; /* the first is slurm.conf */
-    struct strv open;  /* the real paths of those that are being read */
-    char *cluster;     /* the last ClusterName, for %c */
+    struct strv files;          /* the first is slurm.conf */
+    struct strv open;           /* the real paths of those that are being read */
+    struct statements includes; /* as conf_files has them */
+    char *cluster;              /* the last ClusterName, for %c */
     bool in_plugstack;
     size_t bytes;
     int64_t lines;

@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "model/bounds.h"
+
 // clang-format off
 #define SIGNATURE(bytes, format) {bytes, sizeof(bytes) - 1, format}
 // clang-format on
@@ -56,8 +58,10 @@ int text_file_read(struct buf *text, const char *path, size_t max_bytes, struct 
             return error_sys(err, "cannot be read");
         buf_add(text, block, (size_t)count);
         if (text->length > max_bytes)
-            return error_set(err, EFBIG,
-                             "makes the configuration too large; check that it is the right one");
+            return error_set(
+                err, EFBIG,
+                "makes the configuration too large, at over %d MiB; check that it is the right one",
+                CONF_MAX_BYTES >> 20);
     }
 
     const char *format = foreign_format(text);

@@ -148,16 +148,17 @@ const struct value_type
     value_cpus = {"a number from 1 to 65535", value_read_number, .min = 1, .max = BITMAP_LIMIT - 1},
     value_limit = {"a whole number, or UNLIMITED", read_limit, value_show_number,
                    .max = UINT32_MAX, .zero = "UNLIMITED"},
-    value_mib = {"a whole number of MiB", read_mib},
+    value_mib = {"a whole number of MiB", read_mib, .max = MEM_MAX_MIB},
     value_mib_limit = {"a whole number of MiB, or UNLIMITED", read_mib, value_show_number,
-                       .zero = "UNLIMITED"},
+                       .max = MEM_MAX_MIB, .zero = "UNLIMITED"},
     value_seconds_in_ms = {"a whole number of seconds", read_seconds, show_seconds,
                            .max = INT32_MAX},
-    value_minutes = {"minutes, HH:MM:SS, DAYS-HH:MM:SS or UNLIMITED", read_minutes},
+    value_minutes = {"minutes, HH:MM:SS, DAYS-HH:MM:SS or UNLIMITED", read_minutes,
+                     .max = TIME_LIMIT_MAX_MIN},
     value_percent = {"a percentage, with no % sign", read_percent, value_show_number,
                      .max = 100000},
     value_gres_count = {"a whole number, which may end in K, M, G, T or P", read_gres_count,
-                        .max = INT64_MAX},
+                        .max = GRES_COUNT_MAX},
     value_yes = {"YES or NO", read_yes, show_yes},
     value_no = {"YES or NO", read_yes, show_yes},
     value_text = {"text", read_text, value_show_text},
@@ -211,9 +212,18 @@ static int check_words(const struct value_type *type, const char *text, struct e
     return 0;
 }
 
+static bool is_too_large(const struct value_type *type, const char *text)
+{
+    return type->max > UINT8_MAX && *text != '-' && strtoull(text, NULL, 10) > (uint64_t)type->max;
+}
+
 int value_read(const struct value_type *type, void *field, const char *text, struct error *err)
 {
     if (type->words && check_words(type, text, err) < 0)
         return -1;
-    return type->read(type, field, text) ? 0 : ask_for_syntax(type, err);
+    if (type->read(type, field, text))
+        return 0;
+    if (is_too_large(type, text) && !strstr(type->syntax, " to "))
+        return error_set(err, EINVAL, "write %s; the most is %" PRId64, type->syntax, type->max);
+    return ask_for_syntax(type, err);
 }

@@ -6,12 +6,15 @@
 #include "base/str.h"
 
 enum {
-    COMPARED_MAX = 48 /* letters; no key is longer */
+    CASE_BIT = 'a' ^ 'A',
+    COMPARED_MAX = 48, /* letters; no key is longer */
 };
 
 bool word_is(const char *word, const char *other)
 {
-    return word && other && strcasecmp(word, other) == 0;
+    /* Most calls search a table, and end at the first letter. */
+    return word && other && (*word | CASE_BIT) == (*other | CASE_BIT) &&
+           strcasecmp(word, other) == 0;
 }
 
 char *word_lower(const char *word)

@@ -5,12 +5,12 @@
 
 struct question {
     int64_t client_id;
-    struct job_query query;
+    struct message request; /* LIST_HISTORY or SHOW_SCRIPT */
 };
 
 static void question_done(struct question *question)
 {
-    job_query_done(&question->query);
+    message_done(&question->request);
 }
 
 struct history {
@@ -23,26 +23,47 @@ struct history {
     uv_work_t work;
     struct store *reader;
     struct question current;
-    struct job_page page;
+    struct message answer;
     struct error error;
 };
 
+static struct message read_page(struct store *reader, const struct job_query *query,
+                                struct error *err)
+{
+    struct packed_page page = {0};
+
+    store_history(reader, query, &page, err);
+    return message_take(MSG_JOB_PAGE, &page);
+}
+
+static struct message read_script(struct store *reader, const struct job_ref *ref,
+                                  struct error *err)
+{
+    AUTO(payload) payload = {0};
+
+    store_load_payload(reader, ref->id, &payload, err);
+    return message_copy(MSG_SCRIPT, &(struct payload){payload.script});
+}
+
 /* On a worker thread. */
-static void read_page(uv_work_t *work)
+static void read_answer(uv_work_t *work)
 {
     struct history *history = work->data;
+    const struct message *request = &history->current.request;
 
-    store_history(history->reader, &history->current.query, &history->page, &history->error);
+    history->answer = request->type == MSG_SHOW_SCRIPT
+                          ? read_script(history->reader, request->body, &history->error)
+                          : read_page(history->reader, request->body, &history->error);
 }
 
 static void start_next(struct history *history);
 
-static void on_page_read(uv_work_t *work, int status)
+static void on_answer_read(uv_work_t *work, int status)
 {
     struct history *history = work->data;
     struct clients *clients = history->controller->clients;
     AUTO(question) asked = TAKE(history->current);
-    AUTO(job_page) page = TAKE(history->page);
+    AUTO(message) answer = TAKE(history->answer);
     AUTO(error) err = TAKE(history->error);
 
     (void)status;
@@ -52,7 +73,7 @@ static void on_page_read(uv_work_t *work, int status)
     if (err.text)
         clients_refuse(clients, asked.client_id, &err);
     else
-        clients_answer(clients, asked.client_id, message_take(MSG_JOB_PAGE, &page));
+        clients_answer(clients, asked.client_id, TAKE(answer));
     start_next(history);
 }
 
@@ -63,15 +84,14 @@ static void start_next(struct history *history)
     history->current = history->waiting.items[0];
     vec_remove(&history->waiting, 0);
     history->busy = true;
-    uv_queue_work(&history->controller->loop.uv, &history->work, read_page, on_page_read);
+    uv_queue_work(&history->controller->loop.uv, &history->work, read_answer, on_answer_read);
 }
 
 static void on_past_gate(void *owner, int64_t client_id, struct message *message)
 {
     struct history *history = owner;
 
-    *vec_push(&history->waiting) =
-        (struct question){client_id, TAKE(*(struct job_query *)message->body)};
+    *vec_push(&history->waiting) = (struct question){client_id, TAKE(*message)};
     start_next(history);
 }
 
@@ -79,6 +99,13 @@ void history_ask(struct history *history, int64_t client_id, struct job_query *q
 {
     gate_send(history->controller->gate, (struct outgoing){on_past_gate, history, client_id,
                                                            message_take(MSG_LIST_HISTORY, query)});
+}
+
+void history_ask_script(struct history *history, int64_t client_id, int64_t job_id)
+{
+    gate_send(history->controller->gate,
+              (struct outgoing){on_past_gate, history, client_id,
+                                message_copy(MSG_SHOW_SCRIPT, &(struct job_ref){job_id})});
 }
 
 struct history *history_new(struct controller *controller, struct error *err)

@@ -1,16 +1,11 @@
 #include "controller/loading.h"
 
-#include <errno.h>
 #include <grp.h>
 #include <pwd.h>
 #include <unistd.h>
 
 #include "base/str.h"
 #include "conf/conf.h"
-#include "os/file.h"
-
-#define FIRST_LINE \
-    "# Written by Berth: the settings in force. Changes to this file have no effect.\n"
 
 static bool add_user(struct ints *uids, const char *name)
 {
@@ -47,19 +42,12 @@ static bool is_same_file(const char *a, const char *b)
     return first && str_equal(first, second);
 }
 
-static int write_copy(const char *path, const struct config *config, struct error *err)
+static int write_copy(const struct layout *layout, const struct config *config, struct error *err)
 {
-    AUTO_FREE char *old = file_read(path, NULL);
-    AUTO_FREE char *text = str_format(FIRST_LINE "%s", config->text);
-
-    if (config->path && is_same_file(path, config->path))
-        return 0; /* the admin keeps the original there, and it serves as well */
-    if (old && *old && !str_after(old, FIRST_LINE))
-        return error_set(err, EEXIST,
-                         "%s was not written by Berth, which keeps a file of its own there\n"
-                         "Use it with --conf, move it away, or choose another place with --dir.",
-                         path);
-    return file_replace(path, text, 0644, false, err);
+    /* If the admin keeps the original there, it serves as well. */
+    return config->path && is_same_file(layout->conf, config->path)
+               ? 0
+               : layout_write_conf(layout, config->text, err);
 }
 
 int loading_read(const struct layout *layout, const char *path, struct config *config,
@@ -74,11 +62,12 @@ int loading_read(const struct layout *layout, const char *path, struct config *c
     else if (conf_load(path, &loaded, err) < 0)
         return -1;
 
+    *vec_push(&loaded.admin_uids) = layout->owner;
     if (loaded.settings.admin_user)
         add_user(&loaded.admin_uids, loaded.settings.admin_user);
     vec_each (partition, &loaded.partitions)
         look_up_groups(partition, &loaded.warnings);
-    if (write_copy(layout->conf, &loaded, err) < 0)
+    if (write_copy(layout, &loaded, err) < 0)
         return -1;
     *config = TAKE(loaded);
     return 0;

@@ -4,7 +4,6 @@
 #include "base/str.h"
 #include "controller/clients.h"
 #include "controller/loading.h"
-#include "os/clock.h"
 
 enum {
     NODES_TIMEOUT_MS = 10 * 1000
@@ -65,7 +64,8 @@ static void apply(struct reload *reload, const struct ints *clients)
     log_info("the configuration has been read again");
     vec_each (warning, &reload->config.warnings)
         log_warning("%s", *warning);
-    core_configure(reload->controller->core, &reload->config, clock_wall_ms());
+    core_configure(reload->controller->core, &reload->config,
+                   controller_now_ms(reload->controller));
     vec_each (id, clients)
         *vec_push(&reload->for_nodes) = *id;
     uv_timer_start(&reload->nodes_timeout, on_nodes_timeout, NODES_TIMEOUT_MS, 0);

@@ -5,14 +5,6 @@
 #include "base/str.h"
 #include "core/state.h"
 
-const struct live_partition *partition_find(const struct core *core, const char *name)
-{
-    vec_each (partition, &core->partitions)
-        if (name ? str_equal(partition->config->name, name) : partition->config->is_default)
-            return partition;
-    return NULL;
-}
-
 /* The GPUs that were last seen lend their identities, so that jobs can still be shown on them. */
 static struct gpu_list expected_gpus(const struct gres_specs *specs, const struct gpu_list *seen)
 {
@@ -77,11 +69,21 @@ static void configure_node(struct core *core, const struct node_config *config, 
     }
 }
 
+void configure_own_line(struct live_node *node)
+{
+    if (node->config.where)
+        return;
+    strv_done(&node->config.features);
+    strv_add_all(&node->config.features, node->node.own_features.items);
+    node->config.weight = node->node.own_weight;
+}
+
 static void configure_nodes(struct core *core, int64_t now_ms)
 {
     vec_each (node, &core->nodes) {
         node_config_done(&(*node)->config);
         (*node)->config.name = str_copy((*node)->node.name);
+        configure_own_line(*node);
     }
     vec_each (config, &core->config.nodes)
         configure_node(core, config, now_ms);
@@ -95,59 +97,6 @@ static void configure_nodes(struct core *core, int64_t now_ms)
     }
 }
 
-static int compare_weights(const void *a, const void *b)
-{
-    const struct node_config *first = &(*(struct live_node *const *)a)->config;
-    const struct node_config *second = &(*(struct live_node *const *)b)->config;
-
-    return (first->weight > second->weight) - (first->weight < second->weight)
-               ?: strverscmp(first->name, second->name);
-}
-
-static void list_members(const struct core *core, struct live_partition *partition)
-{
-    struct live_nodes *members = &partition->nodes;
-
-    vec_free(members);
-    if (partition->config->all_nodes) {
-        vec_each (node, &core->nodes)
-            *vec_push(members) = *node;
-    } else {
-        vec_each (name, &partition->config->nodes)
-            if (node_find(core, *name))
-                *vec_push(members) = node_find(core, *name);
-    }
-    if (members->count)
-        qsort(members->items, members->count, sizeof(struct live_node *), compare_weights);
-}
-
-void configure_partition_nodes(struct core *core)
-{
-    vec_each (partition, &core->partitions)
-        list_members(core, partition);
-    core->walk_is_stale = true;
-}
-
-/* A tier at a time, so that each job joins the queue at its end. */
-static void rebuild_queue(struct core *core)
-{
-    TAILQ_INIT(&core->queue);
-    core->cursor = NULL;
-    for (int64_t tier = INT64_MAX, next; tier >= 0; tier = next) {
-        next = -1;
-        vec_each (each, &core->jobs) {
-            struct live_job *job = *each;
-
-            if (job->job.state != STATE_PENDING || job_is_held(&job->job))
-                continue;
-            if (queue_tier(job) == tier)
-                queue_add(core, job);
-            else if (queue_tier(job) < tier)
-                next = MAX(next, queue_tier(job));
-        }
-    }
-}
-
 void configure_all(struct core *core, int64_t now_ms)
 {
     const struct settings *settings = &core->config.settings;
@@ -155,17 +104,19 @@ void configure_all(struct core *core, int64_t now_ms)
     core_new_generation(core, now_ms);
     core->last_job_id = MAX(core->last_job_id, settings->first_job_id - 1);
     core->health_check_ms = now_ms + settings->hooks.health_interval_ms;
-    vec_each (partition, &core->partitions)
-        vec_free(&partition->nodes);
-    vec_free(&core->partitions);
+    core->silence_due_ms = now_ms;
+    setups_index(core);
+    partitions_free(core);
     vec_each (config, &core->config.partitions)
         vec_push(&core->partitions)->config = config;
-    vec_each (job, &core->jobs)
-        (*job)->partition = partition_find(core, (*job)->job.spec.partition);
+    roster_each (slot, core)
+        if (slot->awake)
+            live_job_find_partitions(core, slot->awake);
 
+    members_follow_names(core);
     configure_nodes(core, now_ms);
-    configure_partition_nodes(core);
-    rebuild_queue(core);
+    partitions_list_nodes(core);
+    queue_rebuild(core, now_ms);
 }
 
 void core_configure(struct core *core, struct config *config, int64_t now_ms)
@@ -179,17 +130,4 @@ void core_configure(struct core *core, struct config *config, int64_t now_ms)
 void core_new_generation(struct core *core, int64_t now_ms)
 {
     core->generation = MAX(core->generation + 1, now_ms);
-}
-
-struct node_setup core_node_setup(const struct core *core, const char *name)
-{
-    struct node_setup setup = config_node_setup(&core->config, name);
-    const struct live_node *node = node_find(core, setup.node.name);
-
-    setup.generation = core->generation;
-    if (node) { /* with what scontrol has changed */
-        node_config_done(&setup.node);
-        setup.node = node_config_copy(&node->config);
-    }
-    return setup;
 }

@@ -1,51 +1,41 @@
-/* The state's life cycle, and looking jobs up in it. */
+/* The state's parts, and looking jobs up in it. */
 #include <errno.h>
 #include <inttypes.h>
 
 #include "base/str.h"
-#include "core/state.h"
+#include "core/accounts.h"
 
-static void restore_job(struct core *core, struct job *saved, int64_t now_ms)
+void live_job_find_partitions(const struct core *core, struct live_job *job)
 {
-    struct live_job *job = mem_zeroed(sizeof *job);
+    AUTO(strv) names = {0};
 
-    job->job = TAKE(*saved);
-    need_init(&job->need, &job->job.spec.demand, NULL); /* it was checked on submission */
-    *vec_push(&core->jobs) = job;
-    if (state_is_final(job->job.state))
-        job_retire(core, job, now_ms);
-    else if (job->job.state != STATE_PENDING)
-        node_add_job(node_named(core, job->job.grant.node, now_ms), job);
+    vec_free(&job->partitions);
+    strv_split(&names, job->job.spec.partition, ",");
+    vec_each (name, &names)
+        if (partition_find(core, *name))
+            *vec_push(&job->partitions) = partition_find(core, *name);
 }
 
-struct core *core_new(struct config *config, int64_t owner_uid, struct snapshot *snapshot,
-                      int64_t now_ms)
+void live_job_work_out(const struct core *core, struct live_job *job)
 {
-    struct core *core = mem_zeroed(sizeof *core);
+    shape_done(&job->shape);
+    shape_init(&job->shape, &job->job.spec.demand, NULL); /* it was checked on submission */
+    job->job.least_nodes = job->shape.min_nodes;
+    live_job_find_partitions(core, job);
+}
 
-    core->config = TAKE(*config);
-    core->owner_uid = owner_uid;
-    core->last_job_id = snapshot->last_job_id;
-    TAILQ_INIT(&core->queue);
-    TAILQ_INIT(&core->ended);
-    vec_each (saved, &snapshot->nodes) {
-        struct live_node *node = node_named(core, saved->node.name, now_ms);
+struct live_job *core_add_job(struct core *core, struct job job)
+{
+    struct live_job *live = mem_zeroed(sizeof *live);
 
-        node_done(&node->node);
-        node->node = TAKE(saved->node);
-        node->verdict = TAKE(saved->verdict);
-        core->generation = MAX(core->generation, node->node.generation);
-    }
-    vec_each (job, &snapshot->jobs)
-        restore_job(core, job, now_ms);
-    vec_each (step, &snapshot->steps) {
-        struct live_job *job = core_find_job(core, step->key.job_id, NULL);
-
-        if (job)
-            *vec_push(&job->steps) = TAKE(*step);
-    }
-    configure_all(core, now_ms);
-    return core;
+    live->job = job;
+    live_job_work_out(core, live);
+    roster_add(core, live);
+    array_join(core, live);
+    roster_touch(core, live);
+    namesakes_update(core, live);
+    ledger_count_submitted(core, live);
+    return live;
 }
 
 void live_job_free(struct live_job *job)
@@ -53,7 +43,16 @@ void live_job_free(struct live_job *job)
     vec_each (step, &job->steps)
         step_done(step);
     vec_free(&job->steps);
-    need_done(&job->need);
+    vec_free(&job->nodes);
+    vec_free(&job->partitions);
+    ints_done(&job->dependents);
+    hindrance_done(&job->hindrance);
+    tallies_done(&job->charged);
+    if (job->array && job->job.id == job->job.array.id) {
+        ints_done(&job->array->task_dependents);
+        free(job->array);
+    }
+    shape_done(&job->shape);
     job_done(&job->job);
     free(job);
 }
@@ -62,15 +61,24 @@ void core_free(struct core *core)
 {
     if (!core)
         return;
-    vec_each (job, &core->jobs)
-        live_job_free(*job);
+    namesakes_free(core);
+    queue_free(core);
+    roster_free(core->roster);
+    partitions_free(core);
     vec_each (node, &core->nodes)
         live_node_free(*node);
-    vec_free(&core->jobs);
     vec_free(&core->nodes);
-    vec_each (partition, &core->partitions)
-        vec_free(&partition->nodes);
-    vec_free(&core->partitions);
+    vec_free(&core->by_spool);
+    vec_free(&core->mentions);
+    vec_free(&core->keys);
+    ints_done(&core->to_review);
+    vec_free(&core->alarms);
+    registry_done(&core->registry);
+    vec_free(&core->walk.waiting);
+    tallies_done(&core->totals);
+    ledgers_free(core);
+    book_done(&core->book);
+    reservation_list_done(&core->reservations);
     config_done(&core->config);
     changes_done(&core->changes);
     effects_done(&core->effects);
@@ -93,9 +101,9 @@ struct changes core_take_changes(struct core *core)
     return TAKE(core->changes);
 }
 
-bool core_has_changes(const struct core *core)
+const struct changes *core_changes(const struct core *core)
 {
-    return !changes_are_empty(&core->changes);
+    return &core->changes;
 }
 
 struct effects core_take_effects(struct core *core)
@@ -121,7 +129,7 @@ void core_save_step(struct core *core, const struct step *step)
 void core_save_node(struct core *core, const struct live_node *node)
 {
     *vec_push(&core->changes.nodes) =
-        (struct saved_node){node_copy(&node->node), node_verdict_copy(&node->verdict)};
+        saved_node_copy(&(struct saved_node){node->node, node->verdict, node->arrears});
 }
 
 void core_note(struct core *core, const char *format, ...)
@@ -131,41 +139,72 @@ void core_note(struct core *core, const char *format, ...)
     *vec_push(&core->effects) = (struct effect){EFFECT_NOTE, .text = text};
 }
 
-size_t core_job_index(const struct core *core, int64_t id)
+static int compare_ids(const void *a, const void *b)
 {
-    size_t low = 0, high = core->jobs.count;
+    return COMPARE((*(struct live_job *const *)a)->job.id, (*(struct live_job *const *)b)->job.id);
+}
 
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
+struct live_jobs core_started_jobs(const struct core *core)
+{
+    struct live_jobs jobs = {0};
 
-        if (core->jobs.items[middle]->job.id < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    vec_each (node, &core->nodes)
+        vec_each (job, &(*node)->jobs)
+            if ((*job)->nodes.items[0] == *node)
+                *vec_push(&jobs) = *job;
+    vec_sort(&jobs, compare_ids);
+    return jobs;
+}
+
+void live_jobs_done(struct live_jobs *jobs)
+{
+    vec_free(jobs);
 }
 
 struct live_job *core_find_job(const struct core *core, int64_t id, struct error *err)
 {
-    size_t index = core_job_index(core, id);
+    struct slot *slot = roster_find(core, id);
 
-    if (index < core->jobs.count && core->jobs.items[index]->job.id == id)
-        return core->jobs.items[index];
+    if (slot)
+        return roster_wake(core, slot);
     error_set(err, ENOENT, "Invalid job id specified\njob %" PRId64 " %s", id,
               id > 0 && id <= core->last_job_id ? "ended a while ago; sacct has its record"
                                                 : "has never been submitted");
     return NULL;
 }
 
+static int check_level(const struct core *core, struct caller caller, enum admin_level level,
+                       struct error *err)
+{
+    const struct user *user = book_user(&core->book, caller.uid);
+
+    if (caller.host)
+        return error_set(
+            err, EPERM,
+            "Invalid user id\nonly an admin can do that, and only on the controller's host");
+    if (caller.uid == 0 || caller.uid == core->owner_uid ||
+        ints_contain(&core->config.admin_uids, caller.uid) || (user && user->level >= level))
+        return 0;
+    return error_set(err, EPERM,
+                     "Invalid user id\nonly root, SlurmUser or whoever started the cluster can do "
+                     "that, or a user with AdminLevel=%s",
+                     admin_level_names[level]);
+}
+
 int core_check_admin(const struct core *core, struct caller caller, struct error *err)
 {
-    if (caller.uid == 0 || caller.uid == core->owner_uid ||
-        ints_contain(&core->config.admin_uids, caller.uid))
-        return 0;
-    return error_set(
-        err, EPERM,
-        "Invalid user id\nonly root, SlurmUser or whoever started the cluster can do that");
+    return check_level(core, caller, ADMIN_FULL, err);
+}
+
+int core_check_operator(const struct core *core, struct caller caller, struct error *err)
+{
+    return check_level(core, caller, ADMIN_OPERATOR, err);
+}
+
+bool core_may_see(const struct core *core, struct caller caller, enum private_data what)
+{
+    return !bitmap_has(&core->config.settings.policy.private_data, what) ||
+           core_check_operator(core, caller, NULL) == 0;
 }
 
 struct live_job *core_find_own_job(const struct core *core, struct caller caller, int64_t id,
@@ -173,7 +212,7 @@ struct live_job *core_find_own_job(const struct core *core, struct caller caller
 {
     struct live_job *job = core_find_job(core, id, err);
 
-    if (!job || job->job.uid == caller.uid || core_check_admin(core, caller, NULL) == 0)
+    if (!job || job->job.uid == caller.uid || core_check_operator(core, caller, NULL) == 0)
         return job;
     error_set(err, EPERM,
               "Access/permission denied\n"

@@ -1,247 +1,410 @@
 /*
- * The queue: first come, first served within a tier, except that a job may pass one that has to
- * wait if it cannot delay it. So a job with no GPU does not sit behind jobs that wait for one.
+ * The jobs that wait for nothing but resources and limits, in the order in which they are served.
  *
- * The scheduler walks along the queue, a slice at a time. A new job is only one more step of the
- * walk; freed resources start it afresh.
+ * That order is never written out. The jobs lie in strands, within which it cannot change, and
+ * whoever goes along the queue merges those. So adding a job, ageing them all and passing over a
+ * class that has been refused cost as much as there are strands, however many jobs are in them.
  */
-#include "core/state.h"
+#include "base/heap.h"
+#include "base/str.h"
+#include "core/scheduler.h"
 
 enum {
-    NODES_TRIED_PER_SLICE = 2000
+    STRANDS_TRIED = 16 /* for a new job, before it starts one of its own */
 };
 
-int64_t queue_tier(const struct live_job *job)
+int queue_compare(struct queue_place a, struct queue_place b)
 {
-    return job->partition ? MAX(job->partition->config->priority_tier, 0) : 0;
+    return COMPARE(b.rank, a.rank) ?: COMPARE(b.priority, a.priority) ?: COMPARE(a.family_id, b.family_id) ?: COMPARE(a.task, b.task);
 }
 
-static bool comes_before(const struct live_job *a, const struct live_job *b)
+struct queue_place queue_place_of(const struct core *core, const struct slot *slot)
 {
-    return queue_tier(a) == queue_tier(b) ? a->job.id < b->job.id : queue_tier(a) > queue_tier(b);
+    const struct job *job = slot->awake ? &slot->awake->job : NULL; /* no array sleeps */
+    int64_t family_id = job ? job_family_id(job) : slot->id;
+
+    return (struct queue_place){
+        slot->strand->rank, priority_of(core, &slot->strand->rating, family_id, slot->eligible_ms),
+        family_id, job ? job_first_task(job) : 0};
 }
 
-void queue_add(struct core *core, struct live_job *job)
+struct queue_place queue_place_of_job(const struct core *core, const struct live_job *job)
 {
-    struct live_job *before = TAILQ_LAST(&core->queue, job_chain);
+    if (job->class)
+        return queue_place_of(core, job->slot);
+    return (struct queue_place){preempt_rank(core, job), job->job.priority,
+                                job_family_id(&job->job), job_first_task(&job->job)};
+}
 
-    while (before && comes_before(job, before))
-        before = TAILQ_PREV(before, job_chain, link);
-    if (before)
-        TAILQ_INSERT_AFTER(&core->queue, before, job, link);
-    else
-        TAILQ_INSERT_HEAD(&core->queue, job, link);
+bool queue_may_use(const struct live_job *job, const struct live_partition *partition)
+{
+    return !admit_obstacle(partition->config, &job->job.spec, &job->shape);
+}
 
-    job->job.reason = admit_obstacle(job->partition, &job->job.spec) ?: REASON_PRIORITY;
-    if (TAILQ_NEXT(job, link))
-        core->walk_is_stale = true;
-    else if (!core->cursor)
-        core->cursor = job;
+enum reason queue_obstacle(const struct core *core, const struct live_job *job, int64_t now_ms)
+{
+    const struct job_spec *spec = &job->job.spec;
+    const struct node_reservation *own = reservation_find(core, spec->reservation);
+    enum reason obstacle = REASON_PARTITION_GONE;
+
+    vec_each (partition, &job->partitions)
+        if (obstacle)
+            obstacle = admit_labels(&core->book, (*partition)->config, spec, NULL) < 0
+                           ? REASON_INVALID_ACCOUNT
+                           : admit_obstacle((*partition)->config, spec, &job->shape);
+    if (obstacle || book_check_job(core, job->job.uid, spec, &obstacle, NULL) < 0)
+        return obstacle;
+    if (reservations_admit(core, job->job.uid, spec, NULL) < 0)
+        return REASON_RESERVATION_GONE;
+    if (own && reservation_next_ms(own, now_ms) > now_ms)
+        return REASON_RESERVATION;
+    return job->array && array_is_at_limit(job->array) ? REASON_ARRAY_LIMIT : REASON_NONE;
+}
+
+static uint64_t hash_of(const struct job *job)
+{
+    const struct job_spec *spec = &job->spec;
+    struct job_spec telling = {
+        .partition = spec->partition,
+        .account = spec->account,
+        .qos = spec->qos,
+        .reservation = spec->reservation,
+        .demand = spec->demand,
+        .time_limit_min = spec->time_limit_min,
+        .time_min = spec->time_min,
+    };
+
+    return record_hash(&job_spec_schema, &telling, MEM_HASH_SEED ^ (uint64_t)job->array.id);
+}
+
+static struct job_class *class_for(struct queue *queue, const struct job *job)
+{
+    struct map_key key = {job->uid, hash_of(job)};
+    struct job_class *class = map_get(&queue->classes, key);
+
+    if (!class) {
+        class = mem_zeroed(sizeof *class);
+        class->key = key;
+        map_add(&queue->classes, key, class);
+    }
+    return class;
+}
+
+static int compare_cursors(const void *a, const void *b)
+{
+    return queue_compare((*(struct strand *const *)a)->place, (*(struct strand *const *)b)->place);
+}
+
+static void note_index(void *item, size_t index)
+{
+    (*(struct strand **)item)->heap_index = index;
+}
+
+static const struct heap_rules by_cursor = {sizeof(struct strand *), compare_cursors, note_index};
+
+static void set_cursor(struct core *core, struct strand *strand, struct slot *cursor)
+{
+    bool had_one = strand->cursor;
+
+    strand->cursor = cursor;
+    if (cursor)
+        strand->place = queue_place_of(core, cursor);
+    if (cursor && had_one)
+        heap_fix(&core->queue.ahead, &by_cursor, strand->heap_index);
+    else if (cursor)
+        heap_add(&core->queue.ahead, &by_cursor, &strand);
+    else if (had_one)
+        heap_remove(&core->queue.ahead, &by_cursor, strand->heap_index);
+}
+
+/* A record that stands for several tasks moves back as they start, so none can be put behind it. */
+static bool can_follow(const struct core *core, const struct job *job, const struct slot *last)
+{
+    struct queue_place before = queue_place_of(core, last);
+
+    if (job->array.waiting.count || (last->awake && last->awake->job.array.waiting.count))
+        return false;
+    return last->eligible_ms <= job->eligible_ms &&
+           (job->array.id ? before.task < job->array.task : before.family_id < job->id);
+}
+
+static struct strand *find_strand(const struct core *core, const struct job *job,
+                                  const struct strand *like)
+{
+    const struct rating *wanted = &like->rating;
+    struct strand *strand = LIST_FIRST(&like->class->strands);
+
+    for (int tried = 0; strand && tried < STRANDS_TRIED;
+         tried++, strand = LIST_NEXT(strand, class_link))
+        if (strand->rank == like->rank && strand->rating.ledger == wanted->ledger &&
+            strand->rating.given == wanted->given && strand->rating.nice == wanted->nice &&
+            strand->rating.fixed == wanted->fixed &&
+            can_follow(core, job, TAILQ_LAST(&strand->slots, slot_chain)))
+            return strand;
+    return NULL;
+}
+
+static void enter(struct core *core, struct live_job *job, struct rating rating, int64_t rank)
+{
+    struct strand like = {class_for(&core->queue, &job->job), rating, rank};
+    struct strand *strand = find_strand(core, &job->job, &like);
+    struct slot *slot = job->slot;
+
+    if (strand) {
+        LIST_REMOVE(strand, class_link);
+    } else {
+        strand = memcpy(mem_zeroed(sizeof like), &like, sizeof like);
+        TAILQ_INIT(&strand->slots);
+        LIST_INSERT_HEAD(&core->queue.strands, strand, link);
+        core->queue.strand_count++;
+    }
+    LIST_INSERT_HEAD(&like.class->strands, strand, class_link);
+    TAILQ_INSERT_TAIL(&strand->slots, slot, link);
+    job->class = like.class;
+    slot->strand = strand;
+    slot->eligible_ms = job->job.eligible_ms;
+    slot->reason = job->job.reason;
+    slot->seen_in = 0;
+    core->queued++;
+    if (!strand->cursor)
+        set_cursor(core, strand, slot);
+}
+
+/* Whether the walk should have come to this place already. */
+static bool is_behind_walk(const struct core *core, struct queue_place place)
+{
+    size_t count = core->queue.passed.count;
+
+    return count &&
+           queue_compare(place, queue_place_of(core, core->queue.passed.items[count - 1])) < 0;
+}
+
+void queue_add(struct core *core, struct live_job *job, int64_t now_ms)
+{
+    priority_refresh(core, now_ms);
+    job->job.reason = REASON_PRIORITY;
+    enter(core, job, priority_rate(core, job), preempt_rank(core, job));
+
+    struct queue_place place = queue_place_of(core, job->slot);
+    job->job.priority = place.priority;
+    core->walk_is_stale = core->walk_is_stale || is_behind_walk(core, place);
+}
+
+void queue_restore(struct core *core, struct live_job *job)
+{
+    enter(core, job, (struct rating){job->ledger, job->job.spec.priority, job->job.spec.nice}, 0);
+}
+
+static void drop_strand(struct core *core, struct strand *strand)
+{
+    struct job_class *class = strand->class;
+
+    LIST_REMOVE(strand, link);
+    LIST_REMOVE(strand, class_link);
+    if (strand->is_entered)
+        LIST_REMOVE(strand, entered_link);
+    core->queue.strand_count--;
+    free(strand);
+    if (!LIST_EMPTY(&class->strands))
+        return;
+    core->walk.refused_classes -= class->refused_in == core->walk.number && !class->preempts;
+    map_remove(&core->queue.classes, class->key);
+    free(class);
 }
 
 void queue_remove(struct core *core, struct live_job *job)
 {
-    if (core->cursor == job)
-        core->cursor = TAILQ_NEXT(job, link);
-    if (job->job.reason == REASON_RESOURCES)
-        core->walk_is_stale = true; /* its claim goes with it */
-    TAILQ_REMOVE(&core->queue, job, link);
+    if (!TAKE(job->class))
+        return;
+
+    struct slot *slot = job->slot;
+    struct strand *strand = slot->strand;
+    job->job.priority = queue_place_of(core, slot).priority;
+    if (strand->cursor == slot)
+        set_cursor(core, strand, TAILQ_NEXT(slot, link));
+    if (slot->seen_in == core->walk.number)
+        core->walk_is_stale = true; /* others may have waited behind it */
+    TAILQ_REMOVE(&strand->slots, slot, link);
+    if (TAILQ_EMPTY(&strand->slots))
+        drop_strand(core, strand);
+    slot->strand = NULL;
+    core->queued--;
+    forecast_done(&job->job.forecast);
+    free(TAKE(job->job.limit_code));
 }
 
-static void discount_memory(const struct core *core, struct live_node *node)
+void queue_note_split(struct core *core, const struct live_job *job)
 {
-    if (core->config.settings.memory_policy == MEMORY_UNCOUNTED)
-        node->spare.mem_mib = node->usable.mem_mib;
+    if (job->class)
+        set_cursor(core, job->slot->strand, job->slot->strand->cursor);
 }
 
-static void restart_walk(struct core *core)
+struct slot *queue_cursor(const struct core *core)
 {
-    vec_each (each, &core->nodes) {
-        struct live_node *node = *each;
+    return core->queue.ahead.count ? core->queue.ahead.items[0]->cursor : NULL;
+}
 
-        if (!node_takes_jobs(core, node))
-            continue;
-        pool_done(&node->spare);
-        node->spare = pool_copy(&node->usable);
-        pool_remove(&node->spare, &node->used);
-        discount_memory(core, node);
-        node->claimed = false;
+void queue_pass(struct core *core, enum reason reason, bool and_its_like)
+{
+    struct slot *slot = queue_cursor(core);
+    struct strand *strand = slot->strand;
+
+    slot->reason = reason;
+    slot->seen_in = core->walk.number;
+    *vec_push(&core->queue.passed) = slot;
+    if (!strand->is_entered)
+        LIST_INSERT_HEAD(&core->queue.entered, strand, entered_link);
+    strand->is_entered = true;
+    set_cursor(core, strand, and_its_like ? NULL : TAILQ_NEXT(slot, link));
+}
+
+void queue_rewind(struct core *core)
+{
+    struct strand *strand;
+
+    LIST_FOREACH (strand, &core->queue.entered, entered_link) {
+        strand->is_entered = false;
+        set_cursor(core, strand, TAILQ_FIRST(&strand->slots));
     }
-    core->cursor = TAILQ_FIRST(&core->queue);
-    core->walk_is_stale = false;
+    LIST_INIT(&core->queue.entered);
+    vec_free(&core->queue.passed);
 }
 
-/*
- * Sets aside what a waiting job will need. If it lacks GPUs, some job that holds one must end
- * before it can start, and that frees CPUs and memory too: so much need not be set aside.
- */
-static void claim(const struct core *core, struct live_node *node, const struct site *site,
-                  const struct need *need)
+/* Whether a new walk would come to the same jobs in the same order, as far as this one has got. */
+static bool walk_holds(const struct core *core)
 {
-    struct need share = *need;
-    int64_t freed_cpus = INT64_MAX, freed_mib = INT64_MAX;
+    const struct queue *queue = &core->queue;
 
-    vec_each (holder, &node->jobs) {
-        const struct grant *grant = &(*holder)->job.grant;
-
-        if (grant->gpus.count) {
-            freed_cpus = MIN(freed_cpus, grant->shares_cpus ? 0 : bitmap_count(&grant->cpus));
-            freed_mib = MIN(freed_mib, grant->mem_mib);
-        }
-    }
-    if (place_check(site, &node->spare, need).resource == RESOURCE_GPUS) {
-        share.cpus = MAX(place_cpus(site, need) - freed_cpus, 0);
-        share.mem_mib = MAX(place_mem_mib(site, need) - freed_mib, 0);
-        share.mem_per_cpu_mib = 0;
-    }
-
-    struct pool set_aside = place_take(site, &node->spare, &share);
-    pool_done(&set_aside);
-    discount_memory(core, node);
-    node->claimed = true;
-}
-
-static bool shares_cpus(const struct live_job *job)
-{
-    enum oversubscribe rule = job->partition->config->oversubscribe;
-
-    return rule == OVERSUBSCRIBE_FORCE ||
-           (rule == OVERSUBSCRIBE_YES && job->job.spec.demand.oversubscribe);
-}
-
-/* The CPUs that exactly `count` jobs have, all of which share. */
-static struct bitmap cpus_shared_by(const struct live_node *node, int64_t count)
-{
-    struct bitmap cpus = {0};
-
-    bitmap_each (cpu, &node->used.cpus) {
-        int64_t sharers = 0;
-
-        vec_each (job, &node->jobs)
-            if (bitmap_has(&(*job)->job.grant.cpus, cpu))
-                sharers += (*job)->job.grant.shares_cpus ? 1 : INT32_MAX;
-        if (sharers == count && bitmap_has(&node->usable.cpus, cpu))
-            bitmap_set(&cpus, cpu);
-    }
-    return cpus;
-}
-
-/* Takes from the node's spare resources and, if need be and allowed, its least shared CPUs. */
-static bool take(struct live_node *node, const struct site *site, const struct live_job *job,
-                 struct pool *taken)
-{
-    /* Sharing would keep a CPU from ever being free for a job that waits. */
-    int64_t most = shares_cpus(job) && !node->claimed ? job->partition->config->max_sharers : 0;
-    AUTO(bitmap) borrowed = {0};
-    enum resource lacking;
-
-    for (int64_t sharers = 1;
-         (lacking = place_check(site, &node->spare, &job->need).resource) == RESOURCE_CPUS &&
-         sharers < most && (size_t)sharers <= node->jobs.count;
-         sharers++) {
-        AUTO(bitmap) more = cpus_shared_by(node, sharers);
-
-        bitmap_add_all(&borrowed, &more);
-        bitmap_add_all(&node->spare.cpus, &more);
-    }
-    if (!lacking)
-        *taken = place_take(site, &node->spare, &job->need);
-    bitmap_remove_all(&node->spare.cpus, &borrowed);
-    return !lacking;
-}
-
-static bool is_within_cpu_limit(const struct live_node *node, const struct site *site,
-                                const struct live_job *job)
-{
-    int64_t limit = job->partition->config->max_cpus_per_node, cpus = place_cpus(site, &job->need);
-
-    if (!limit)
-        return true;
-    vec_each (other, &node->jobs)
-        if ((*other)->partition == job->partition)
-            cpus += bitmap_count(&(*other)->job.grant.cpus);
-    return cpus <= limit;
-}
-
-static bool try_to_start(struct core *core, struct live_job *job, int64_t now_ms)
-{
-    vec_each (each, &job->partition->nodes) {
-        struct live_node *node = *each;
-        struct site site = node_site(core, node, job->partition->config);
-        AUTO(pool) taken = {0};
-
-        if (!node_takes_jobs(core, node) || !node_suits(node, &job->job.spec.demand) ||
-            !is_within_cpu_limit(node, &site, job) || !take(node, &site, job, &taken))
-            continue;
-
-        struct grant grant = pool_to_grant(&taken, site.inventory, node->node.name);
-        grant.shares_cpus = shares_cpus(job);
-        discount_memory(core, node);
-        TAILQ_REMOVE(&core->queue, job, link);
-        job_start(core, job, node, grant, now_ms);
-        return true;
-    }
-    return false;
-}
-
-/* A job that no working node could hold, even when empty, keeps nobody waiting. */
-static enum reason wait_in_line(struct core *core, const struct live_job *job)
-{
-    enum reason reason =
-        job->partition->nodes.count ? REASON_BAD_CONSTRAINTS : REASON_NODE_UNAVAILABLE;
-
-    vec_each (each, &job->partition->nodes) {
-        struct live_node *node = *each;
-        struct site site = node_site(core, node, job->partition->config);
-
-        if (!node_suits(node, &job->job.spec.demand))
-            continue;
-        if (!node_takes_jobs(core, node) ||
-            place_check(&site, &node->usable, &job->need).resource) {
-            reason = reason == REASON_PRIORITY ? reason : REASON_NODE_UNAVAILABLE;
-            continue;
-        }
-        if (!is_within_cpu_limit(node, &site, job))
-            /* It waits for its own partition's jobs, and so claims nothing. */
-            return REASON_RESOURCES;
-        if (!node->claimed) {
-            claim(core, node, &site, &job->need);
-            return REASON_RESOURCES;
-        }
-        reason = REASON_PRIORITY;
-    }
-    return reason;
-}
-
-/* Whether the rest of the walk could start no job. A job that is only waiting its turn ends it. */
-static bool walk_is_futile(const struct core *core)
-{
-    bool any = false;
-
-    vec_each (node, &core->nodes) {
-        if (!node_takes_jobs(core, *node))
-            continue;
-        if (!(*node)->claimed || bitmap_next(&(*node)->spare.cpus, 0) >= 0)
+    for (size_t i = 1; i < queue->passed.count; i++)
+        if (queue_compare(queue_place_of(core, queue->passed.items[i - 1]),
+                          queue_place_of(core, queue->passed.items[i])) > 0)
             return false;
-        any = true;
-    }
-    return any && core->cursor->job.reason == REASON_PRIORITY;
+    return !queue->ahead.count || !is_behind_walk(core, queue->ahead.items[0]->place);
 }
 
-bool core_schedule(struct core *core, int64_t now_ms)
+void queue_sort(struct core *core)
 {
-    if (core->walk_is_stale)
-        restart_walk(core);
-    for (size_t tried = 0; core->cursor && tried < NODES_TRIED_PER_SLICE;
-         tried += core->nodes.count + 1) {
-        struct live_job *job = core->cursor;
-        enum reason obstacle = admit_obstacle(job->partition, &job->job.spec);
+    vec_each (strand, &core->queue.ahead)
+        (*strand)->place = queue_place_of(core, (*strand)->cursor);
+    heap_fix_all(&core->queue.ahead, &by_cursor);
+    core->walk_is_stale = core->walk_is_stale || !walk_holds(core);
+}
 
-        if (walk_is_futile(core))
-            return false;
-        core->cursor = TAILQ_NEXT(job, link);
-        if (obstacle || !try_to_start(core, job, now_ms))
-            job->job.reason = obstacle ?: wait_in_line(core, job);
+/* Its jobs are alike in all that this goes by, so the first stands for them. */
+static void rate_again(struct core *core, struct strand *strand)
+{
+    struct slot *slot = TAILQ_FIRST(&strand->slots);
+    bool was_asleep = slot->asleep;
+    struct live_job *first = roster_wake(core, slot);
+
+    ledger_count_submitted(core, first);
+    if (first->ledger != strand->rating.ledger)
+        TAILQ_FOREACH (slot, &strand->slots, link)
+            ledger_recount(core, slot);
+    strand->rating = priority_rate(core, first);
+    strand->rank = preempt_rank(core, first);
+    if (was_asleep)
+        roster_rest(core, first);
+}
+
+void queue_rebuild(struct core *core, int64_t now_ms)
+{
+    struct strand *strand;
+
+    core->walk_is_stale = true;
+    core->limits_due_ms = 0;
+    ledgers_link(core);
+    roster_each (slot, core)
+        if (!slot->strand && !slot->retired_ms)
+            ledger_recount(core, slot);
+    LIST_FOREACH (strand, &core->queue.strands, link)
+        rate_again(core, strand);
+    priority_refresh(core, now_ms);
+    queue_sort(core);
+}
+
+static bool has_forecast(const struct core *core, const struct live_job *job)
+{
+    return job->planned_in == core->plan.number && !core->walk_is_stale;
+}
+
+/* Returns the code of the limit that it waits for, or NULL. */
+static const char *describe(const struct core *core, const struct slot *slot, struct job *job)
+{
+    const struct job_class *class = slot->strand->class;
+
+    job->priority = queue_place_of(core, slot).priority;
+    job->reason =
+        slot->seen_in != core->walk.number && class->refused_in ? class->reason : slot->reason;
+    return job->reason == REASON_LIMIT ? class->limit : NULL;
+}
+
+void queue_show(const struct core *core, struct live_job *job)
+{
+    if (!job->class)
+        return;
+    str_set(&job->job.limit_code, describe(core, job->slot, &job->job));
+    if (!has_forecast(core, job))
+        forecast_done(&job->job.forecast);
+}
+
+void queue_show_copy(const struct core *core, const struct slot *slot, struct live_job *copy)
+{
+    if (!slot->strand)
+        return;
+    copy->job.limit_code = (char *)describe(core, slot, &copy->job);
+    if (!has_forecast(core, copy))
+        copy->job.forecast = (struct forecast){0};
+}
+
+struct queue_mark {
+    struct queue_place place;
+    struct slot *slot;
+};
+
+static int compare_marks(const void *a, const void *b)
+{
+    return queue_compare(((const struct queue_mark *)a)->place,
+                         ((const struct queue_mark *)b)->place);
+}
+
+static const struct heap_rules by_mark = {sizeof(struct queue_mark), compare_marks};
+
+static void add_mark(struct queue_reader *reader, struct slot *slot)
+{
+    if (slot)
+        heap_add(&reader->marks, &by_mark,
+                 &(struct queue_mark){queue_place_of(reader->core, slot), slot});
+}
+
+void queue_reader_add(struct queue_reader *reader, const struct strand *strand)
+{
+    add_mark(reader, TAILQ_FIRST(&strand->slots));
+}
+
+struct slot *queue_reader_next(struct queue_reader *reader)
+{
+    if (!reader->marks.count)
+        return NULL;
+
+    struct slot *slot = reader->marks.items->slot;
+    heap_remove(&reader->marks, &by_mark, 0);
+    add_mark(reader, TAILQ_NEXT(slot, link));
+    return slot;
+}
+
+void queue_reader_done(struct queue_reader *reader)
+{
+    vec_free(&reader->marks);
+}
+
+void queue_free(struct core *core)
+{
+    for (struct strand *strand = LIST_FIRST(&core->queue.strands), *next; strand; strand = next) {
+        next = LIST_NEXT(strand, link);
+        drop_strand(core, strand);
     }
-    return core->cursor != NULL;
+    map_done(&core->queue.classes);
+    vec_free(&core->queue.ahead);
+    vec_free(&core->queue.passed);
 }

@@ -1,74 +1,14 @@
-/*
- * Steps within a job. As in Slurm, a step takes all of the job's CPUs and GPUs unless it says
- * otherwise, and waits while another has them. Batch scripts and --overlap steps hold nothing.
- */
+/* A job's steps, and what their nodes are told about them. */
 #include <errno.h>
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/str.h"
 #include "core/state.h"
-#include "sched/explain.h"
+#include "model/outline.h"
 
 enum {
-    LIVE_STEPS_MAX = 10000,
-    STEP_SPEC_MAX_BYTES = 1536,
+    ROWS_SEARCHED = 1000
 };
-
-/* What a job's steps choose from. It comes from the grant alone, whatever the node says now. */
-struct holdings {
-    struct inventory inventory; /* its strings are borrowed */
-    struct site site;
-    struct pool pool;
-};
-
-static void holdings_init(struct holdings *holdings, const struct live_job *job)
-{
-    const struct grant *grant = &job->job.grant;
-    const struct gpu_list *on_node = &job->node->node.inventory.gpus;
-    struct inventory *inventory = &holdings->inventory;
-
-    *holdings = (struct holdings){0};
-    vec_each (gpu, &grant->gpus) {
-        int index = grant_find_gpu(gpu, on_node);
-        struct gpu *own = vec_push(&inventory->gpus);
-
-        *own = (struct gpu){gpu->uuid, index < 0 ? NULL : on_node->items[index].model, gpu->type,
-                            .file = gpu->file};
-        if (gpu->slice_file)
-            vec_push(&own->more_files)->path = gpu->slice_file;
-    }
-    pool_add_grant(&holdings->pool, grant, inventory);
-    holdings->pool.mem_mib = grant->mem_mib ?: job->node->whole.mem_mib;
-    vec_each (gres, &grant->gres) {
-        *vec_push(&inventory->gres) =
-            (struct gres_item){gres->name, gres->type, .no_consume = true};
-        *vec_push(&holdings->pool.gres) = gres->count;
-    }
-    holdings->site = (struct site){inventory, holdings->pool.mem_mib};
-}
-
-static void holdings_done(struct holdings *holdings)
-{
-    vec_each (gpu, &holdings->inventory.gpus)
-        vec_free(&gpu->more_files);
-    vec_free(&holdings->inventory.gpus);
-    vec_free(&holdings->inventory.gres);
-    pool_done(&holdings->pool);
-}
-
-/* Resources other than GPUs are the whole job's, for all of its steps. */
-static struct grant grant_for_step(const struct pool *taken, const struct holdings *holdings,
-                                   const struct grant *of_job)
-{
-    struct pool own = *taken;
-
-    own.gres.count = 0;
-    struct grant grant = pool_to_grant(&own, &holdings->inventory, of_job->node);
-    vec_each (gres, &of_job->gres)
-        *vec_push(&grant.gres) = granted_gres_copy(gres);
-    return grant;
-}
 
 struct step *step_find(const struct live_job *job, int64_t step_id)
 {
@@ -80,134 +20,152 @@ struct step *step_find(const struct live_job *job, int64_t step_id)
 
 bool step_is_lead(const struct job *job, const struct step *step)
 {
-    return step->key.id == (job_is_batch(job) ? STEP_BATCH : 0);
+    return job->spec.kind != JOB_ALLOCATION && step->key.id == (job_is_batch(job) ? STEP_BATCH : 0);
 }
 
-void step_launch(struct core *core, const struct live_job *job, const struct step *step)
+int step_index_on(const struct step *step, const struct live_node *node)
 {
-    *vec_push(&core->effects) = (struct effect){EFFECT_LAUNCH, str_copy(job->node->node.name),
-                                                job_copy(&job->job), step_copy(step)};
+    const struct grant *grant = grants_find(&step->grants, node->node.name);
+    int index = grant ? (int)(grant - step->grants.items) : -1;
+
+    return grant && bitmap_has(&step->live_on, index) ? index : -1;
 }
 
-void step_send(struct core *core, const struct live_node *node, struct step_signal signal)
+static struct grants grants_for(const struct grants *grants, const char *node)
 {
-    *vec_push(&core->effects) =
-        (struct effect){EFFECT_SIGNAL, str_copy(node->node.name), .signal = signal};
+    struct grants seen = {0};
+
+    vec_each (grant, grants) {
+        struct grant outline = {grant->node, grant->tasks, grant->cpus, .mem_mib = grant->mem_mib};
+
+        *vec_push(&seen) = grant_copy(str_equal(grant->node, node) ? grant : &outline);
+    }
+    return seen;
 }
 
-static void start(struct core *core, struct live_job *job, struct step *step, struct grant grant,
-                  int64_t now_ms)
+struct job job_as_seen_on(const struct job *job, const char *node)
 {
-    state_move(&step->state, STATE_RUNNING);
-    step->grant = grant;
-    step->start_ms = now_ms;
-    core_save_step(core, step);
-    step_launch(core, job, step);
+    struct job bare = *job;
+
+    bare.grants = (struct grants){0};
+
+    struct job seen = job_copy(&bare);
+    seen.grants = grants_for(&job->grants, node);
+    return seen;
 }
 
-void step_start_own(struct core *core, struct live_job *live, int64_t id, int64_t now_ms)
+void step_launch(struct core *core, const struct job *job, const struct step *step,
+                 const char *node)
 {
-    struct job *job = &live->job;
-    bool by_srun = id == 0;
-    struct step *step = vec_push(&live->steps);
+    AUTO(grants) of_job = outline_fold(&job->grants), of_step = outline_fold(&step->grants);
+    struct job bare_job = *job;
+    struct step bare_step = *step;
 
-    *step = (struct step){
-        .key = {job->id, job->attempt, id},
-        .spec = {.name = by_srun ? str_copy(job->spec.name) : step_id_format(id),
-                 .overlap = !by_srun,
-                 .srun = by_srun ? str_copy(job->spec.srun) : NULL},
-        .ntasks = by_srun ? demand_tasks(&job->spec.demand) : 1,
-    };
-    start(core, live, step, grant_copy(&job->grant), now_ms);
-}
-
-/* --gres=none and --gres=gpu:0 do, and a --gres with only other resources does not. */
-static bool names_gpus(const struct demand *demand)
-{
-    AUTO(gpu_asks) gpus = {0};
-    AUTO(gres_specs) others = {0};
-
-    gpu_asks_parse(&gpus, demand, NULL);
-    gres_asks_parse(&others, demand, NULL);
-    return gpus.count || demand->gpus || demand->gpus_per_node || (demand->gres && !others.count);
-}
-
-/* What a step needs, once all that its spec leaves out has been taken from the job. */
-static int step_need(struct need *need, const struct live_job *job, const struct step_spec *spec,
-                     int64_t *ntasks, struct error *err)
-{
-    const struct demand *of_job = &job->job.spec.demand;
-    struct demand demand = spec->demand;
-    AUTO_FREE char *all_gpus = str_format("%zu", job->job.grant.gpus.count);
-
-    demand.cpus_per_task = demand.cpus_per_task ?: of_job->cpus_per_task;
-    demand.ntasks = demand.ntasks ?: demand.ntasks_per_node ?: demand_tasks(of_job);
-    if (!names_gpus(&demand))
-        demand.gpus = all_gpus;
-    if (need_init(need, &demand, err) < 0)
-        return -1;
-    if (!spec->exact && !demand.cpus_per_task && !demand.cpus_per_gpu)
-        need->cpus = MAX(need->cpus, bitmap_count(&job->job.grant.cpus));
-    if (need->mem_mib == MEM_ALL)
-        need->mem_mib = 0; /* for a step, --mem=0 shares all of the job's */
-    *ntasks = demand.ntasks;
-    return 0;
-}
-
-static void remove_held(struct pool *pool, const struct holdings *holdings, const struct step *step)
-{
-    AUTO(pool) held = {0};
-
-    if (!step->spec.overlap)
-        pool_add_grant(&held, &step->grant, &holdings->inventory);
-    pool_remove(pool, &held);
-}
-
-void step_start_waiting(struct core *core, struct live_job *job, int64_t now_ms)
-{
-    if (step_find(job, STEP_PROLOG))
-        return;
-
-    AUTO(holdings) holdings;
-    holdings_init(&holdings, job);
-    AUTO(pool) unused = pool_copy(&holdings.pool);
-    vec_each (step, &job->steps)
-        remove_held(&unused, &holdings, step);
-
-    vec_each (step, &job->steps) {
-        AUTO(need) need = {0};
-
-        if (step->state != STATE_PENDING ||
-            step_need(&need, job, &step->spec, &step->ntasks, NULL) < 0)
+    bare_job.grants = bare_step.grants = (struct grants){0};
+    vec_each (own, &step->grants) {
+        if (node && !str_equal(own->node, node))
             continue;
 
-        AUTO(pool) all = pool_copy(&holdings.pool);
-        struct pool *source = step->spec.overlap ? &all : &unused;
-        if (!place_check(&holdings.site, source, &need).resource) {
-            AUTO(pool) taken = place_take(&holdings.site, source, &need);
+        struct effect *effect = vec_push(&core->effects);
+        *effect = (struct effect){EFFECT_LAUNCH, str_copy(own->node), job_copy(&bare_job),
+                                  step_copy(&bare_step)};
+        effect->job.grants = outline_with(&of_job, grants_find(&job->grants, own->node));
+        effect->step.grants = outline_with(&of_step, own);
+    }
+}
 
-            start(core, job, step, grant_for_step(&taken, &holdings, &job->job.grant), now_ms);
+void step_send(struct core *core, const char *node, struct step_signal signal)
+{
+    *vec_push(&core->effects) = (struct effect){EFFECT_SIGNAL, str_copy(node), .signal = signal};
+}
+
+void step_signal_all(struct core *core, const struct step *step, struct step_signal signal)
+{
+    bitmap_each (index, &step->live_on)
+        step_send(core, step->grants.items[index].node, signal);
+}
+
+void step_send_terms(struct core *core, const struct live_job *job, const char *node,
+                     int64_t now_ms)
+{
+    int64_t deadline_ms = job_deadline_ms(&job->job);
+
+    vec_each (step, &job->steps) {
+        struct step_terms terms = {step->key, deadline_ms ? MAX(deadline_ms - now_ms, 1) : 0,
+                                   job->job.state == STATE_SUSPENDED};
+
+        bitmap_each (index, &step->live_on) {
+            const char *own = step->grants.items[index].node;
+
+            if (!step_is_hook(&step->key) && (!node || str_equal(node, own)))
+                *vec_push(&core->effects) =
+                    (struct effect){EFFECT_ADJUST, str_copy(own), .terms = terms};
         }
     }
 }
 
-static int check_fits_job(const struct live_job *job, const struct need *need, struct error *err)
+void step_start(struct core *core, struct live_job *job, struct step *step, struct grants grants,
+                int64_t now_ms)
 {
-    static const char *const refusals[] = {
-        [RESOURCE_CPUS] = "More processors requested than permitted",
-        [RESOURCE_MEMORY] = "Memory required by task is not available",
-        [RESOURCE_GPUS] = "Invalid generic resource (gres) specification",
-        [RESOURCE_GRES] = "Invalid generic resource (gres) specification",
+    state_move(&step->state, STATE_RUNNING);
+    step->grants = grants;
+    step->start_ms = now_ms;
+    for (size_t index = 0; index < grants.count; index++)
+        bitmap_set(&step->live_on, (int)index);
+    core_save_step(core, step);
+    step_launch(core, &job->job, step, NULL);
+}
+
+static struct step own_step(const struct job *job, int64_t id)
+{
+    bool by_srun = id == 0;
+
+    return (struct step){
+        .key = {job->id, job->attempt, id},
+        .spec = {.name = by_srun ? str_copy(job->spec.name) : step_id_format(id),
+                 .demand = by_srun ? demand_copy(&job->spec.demand) : (struct demand){0},
+                 .overlap = !by_srun,
+                 .srun = by_srun ? str_copy(job->spec.srun) : NULL},
     };
-    AUTO(holdings) holdings;
+}
 
-    holdings_init(&holdings, job);
-    struct shortfall shortfall = place_check(&holdings.site, &holdings.pool, need);
-    if (!shortfall.resource)
-        return 0;
+static struct grant own_grant(const struct grant *of_job, int64_t id)
+{
+    struct grant grant = grant_copy(of_job);
 
-    AUTO_FREE char *why = explain_shortfall(&shortfall, "its job");
-    return error_set(err, ENOSPC, "%s\nthe step %s", refusals[shortfall.resource], why);
+    grant.tasks = id == 0 ? grant.tasks : 1;
+    if (grant_share(&grant))
+        grant.gpus.items->share.parts = GPU_PARTS; /* of its job's share */
+    return grant;
+}
+
+void step_start_own(struct core *core, struct live_job *live, int64_t id, int64_t now_ms)
+{
+    const struct job *job = &live->job;
+    struct grants grants = {0};
+
+    for (size_t i = 0; i < (id == STEP_BATCH ? 1 : job->grants.count); i++) {
+        struct live_node *node = live->nodes.items[i];
+
+        if (id == STEP_EPILOG && (node->given_up || node->strays.count))
+            arrears_add(core, node, job);
+        else
+            *vec_push(&grants) = own_grant(&job->grants.items[i], id);
+    }
+    if (!grants.count)
+        return;
+
+    struct step *step = vec_push(&live->steps);
+    *step = own_step(job, id);
+    step_start(core, live, step, grants, now_ms);
+}
+
+void step_launch_epilog(struct core *core, const struct job *job, const char *node)
+{
+    AUTO(step) step = own_step(job, STEP_EPILOG);
+
+    *vec_push(&step.grants) = own_grant(grants_find(&job->grants, node), STEP_EPILOG);
+    step_launch(core, job, &step, node);
 }
 
 static int check_request(const struct live_job *live, struct caller caller,
@@ -220,10 +178,14 @@ static int check_request(const struct live_job *live, struct caller caller,
                          "Access/permission denied\nonly a job's owner can run a step in it");
     if (job->state == STATE_PENDING)
         return error_set(err, EBUSY, "Job is pending execution\nwait until it runs");
+    if (job->state == STATE_SUSPENDED)
+        return error_set(err, EBUSY,
+                         "Requested operation is presently disabled\nthe job is suspended");
     if (job->state != STATE_RUNNING)
         return error_set(err, EALREADY,
-                         "Job/step already completing or completed\n"
-                         "to run in a new job, unset SLURM_JOB_ID and leave out --jobid");
+                         "Slurm job %" PRId64 " has expired\n"
+                         "to run in a new job, unset SLURM_JOB_ID and leave out --jobid",
+                         job->id);
     if (!spec->name || !spec->srun || record_size(&step_spec_schema, spec) > STEP_SPEC_MAX_BYTES)
         return error_set(
             err, EINVAL,
@@ -232,15 +194,6 @@ static int check_request(const struct live_job *live, struct caller caller,
     if (spec->time_limit_min < 0 || spec->time_limit_min > TIME_LIMIT_MAX_MIN)
         return error_set(err, EINVAL,
                          "Requested time limit is invalid (missing or exceeds some limit)");
-    if (!node_suits(live->node, &spec->demand))
-        return error_set(err, ENOSPC,
-                         "Requested node configuration is not available\n"
-                         "the job's node lacks the features or the temporary disk asked for");
-    if (spec->demand.nodes > 1)
-        return error_set(err, ENOSPC,
-                         "Requested node configuration is not available\n"
-                         "the step asks for %" PRId64 " nodes, but its job has one",
-                         spec->demand.nodes);
     if (live->steps.count >= LIVE_STEPS_MAX)
         return error_set(err, ENOSPC,
                          "Step limit reached for this job\nat most %d can run or wait at once",
@@ -252,8 +205,6 @@ int core_add_step(struct core *core, struct caller caller, const struct step_req
                   int64_t now_ms, struct step_key *key, struct error *err)
 {
     struct live_job *job = core_find_own_job(core, caller, request->job_id, err);
-    AUTO(need) need = {0};
-    int64_t ntasks;
 
     if (!job || check_request(job, caller, &request->spec, err) < 0)
         return -1;
@@ -263,50 +214,72 @@ int core_add_step(struct core *core, struct caller caller, const struct step_req
             return 0;
         }
     }
-    if (step_need(&need, job, &request->spec, &ntasks, err) < 0 ||
-        check_fits_job(job, &need, err) < 0)
+    if (step_fit_check(job, &request->spec, err) < 0)
         return -1;
 
     *key = (struct step_key){job->job.id, job->job.attempt, job->job.steps_made++};
     struct step *step = vec_push(&job->steps);
-    *step = (struct step){.key = *key, .spec = step_spec_copy(&request->spec), .ntasks = ntasks};
-    step_start_waiting(core, job, now_ms);
+    *step = (struct step){.key = *key, .spec = step_spec_copy(&request->spec)};
+    step_fit_waiting(core, job, now_ms);
     if (step->state == STATE_PENDING)
         core_save_step(core, step);
     core_save_job(core, job);
     return 0;
 }
 
-void step_finish(struct core *core, struct live_job *job, struct step *step,
-                 const struct step_end *end)
+void step_save_progress(struct core *core, const struct step *step)
 {
-    state_move(&step->state, end->state);
-    step->end = step_end_copy(end);
+    struct step_list *rows = &core->changes.steps;
+
+    for (size_t i = rows->count; i > 0 && rows->count - i < ROWS_SEARCHED; i--) {
+        struct step *row = &rows->items[i - 1];
+
+        if (step_key_equal(&row->key, &step->key)) {
+            record_copy_member(&step_schema, row, step, "live_on");
+            record_copy_member(&step_schema, row, step, "end");
+            return;
+        }
+    }
+    core_save_step(core, step);
+}
+
+void step_finish(struct core *core, struct live_job *job, struct step *step)
+{
+    state_move(&step->state, step->end.state);
     core_save_step(core, step);
     *vec_push(&core->effects) = (struct effect){EFFECT_STEP_ENDED, .step = TAKE(*step)};
     vec_remove(&job->steps, (size_t)(step - job->steps.items));
 }
 
-static enum state cause_of_stop(const struct job *job)
+enum state job_stop_cause(const struct job *job)
 {
-    if (job->state == STATE_COMPLETING &&
-        (job->outcome == STATE_PENDING || job->outcome == STATE_NODE_FAIL))
+    if (job->state != STATE_COMPLETING)
+        return STATE_CANCELLED;
+    if (job->reason == REASON_NODE_DOWN)
         return STATE_NODE_FAIL;
+    if (job->preempt_ms && (job->outcome == STATE_PENDING || job->outcome == STATE_PREEMPTED))
+        return STATE_PREEMPTED;
+    if (job->outcome == STATE_PENDING)
+        return STATE_REQUEUED;
     return job->outcome == STATE_TIMEOUT ? STATE_TIMEOUT : STATE_CANCELLED;
+}
+
+struct step_signal step_stop_signal(const struct job *job, const struct step *step, int64_t signal)
+{
+    return (struct step_signal){step->key, signal, .cause = job_stop_cause(job)};
 }
 
 void step_stop(struct core *core, struct live_job *job, struct step *step, int64_t signal,
                int64_t now_ms)
 {
-    enum state cause = cause_of_stop(&job->job);
-
     if (step->state == STATE_PENDING) {
-        step_finish(core, job, step, &(struct step_end){STATE_CANCELLED, now_ms});
+        step->end = (struct step_end){STATE_CANCELLED, now_ms};
+        step_finish(core, job, step);
         return;
     }
     if (step->state == STATE_RUNNING) {
         state_move(&step->state, STATE_COMPLETING);
         core_save_step(core, step);
     }
-    step_send(core, job->node, (struct step_signal){step->key, signal, .cause = cause});
+    step_signal_all(core, step, step_stop_signal(&job->job, step, signal));
 }

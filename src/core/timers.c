@@ -1,25 +1,39 @@
 /* All that the core does because time has passed. */
+#include <assert.h>
+
 #include "base/str.h"
 #include "core/state.h"
 
-/* Forgetting goes through every job, so it is done for many at a time. */
+/* Each forgetting is a commit, so it is done for many at a time. */
 enum {
-    FORGET_INTERVAL_MS = 1000
+    FORGET_INTERVAL_MS = 1000,
+    FORGETS_PER_SLICE = 2000,
 };
 
 /* Counts from when the controller learns of the end, so that it can be seen after an outage. */
 void job_retire(struct core *core, struct live_job *job, int64_t now_ms)
 {
-    job->retired_ms = now_ms;
-    TAILQ_INSERT_TAIL(&core->ended, job, link);
+    const struct slot *last = TAILQ_LAST(&core->ended, slot_chain);
+    struct slot *slot = job->slot;
+
+    assert(!slot->retired_ms);
+    slot->retired_ms = MAX(now_ms, last ? last->retired_ms : 1); /* even if the clock goes back */
+    TAILQ_INSERT_TAIL(&core->ended, slot, link);
 }
 
-/* 0 for never. */
-static int64_t forget_time(const struct core *core, const struct live_job *job)
+void job_unretire(struct core *core, struct live_job *job)
 {
+    if (TAKE(job->slot->retired_ms))
+        TAILQ_REMOVE(&core->ended, job->slot, link);
+}
+
+/* Of the job that is next, or 0 for never. */
+static int64_t forget_time(const struct core *core)
+{
+    const struct slot *slot = TAILQ_FIRST(&core->ended);
     int64_t age_ms = core->config.settings.min_job_age_ms;
 
-    return job && job->retired_ms && age_ms ? job->retired_ms + age_ms : 0;
+    return slot && age_ms ? slot->retired_ms + age_ms : 0;
 }
 
 static bool is_due(int64_t due_ms, int64_t now_ms)
@@ -27,34 +41,36 @@ static bool is_due(int64_t due_ms, int64_t now_ms)
     return due_ms && due_ms <= now_ms;
 }
 
-static void forget_due(struct core *core, int64_t now_ms)
+static void forget_first(struct core *core)
 {
-    size_t kept = 0;
+    struct slot *slot = TAILQ_FIRST(&core->ended);
 
-    vec_each (each, &core->jobs) {
-        struct live_job *job = *each;
-
-        if (!is_due(forget_time(core, job), now_ms)) {
-            core->jobs.items[kept++] = job;
-            continue;
-        }
-        *vec_push(&core->changes.forgotten_jobs) = job->job.id;
-        TAILQ_REMOVE(&core->ended, job, link);
-        live_job_free(job);
-    }
-    core->jobs.count = kept;
-    core->forgot_ms = now_ms;
+    *vec_push(&core->changes.forgotten_jobs) = slot->id;
+    TAILQ_REMOVE(&core->ended, slot, link);
+    if (slot->awake)
+        array_leave(slot->awake);
+    roster_remove(core, slot);
 }
 
 static int64_t forget_old_jobs(struct core *core, int64_t now_ms)
 {
     int64_t not_before_ms = MIN(core->forgot_ms, now_ms) + FORGET_INTERVAL_MS;
 
-    if (is_due(forget_time(core, TAILQ_FIRST(&core->ended)), now_ms) && not_before_ms <= now_ms)
-        forget_due(core, now_ms);
+    if (!is_due(forget_time(core), now_ms) || not_before_ms > now_ms)
+        return forget_time(core) ? MAX(forget_time(core), not_before_ms) : 0;
+    for (int done = 0; is_due(forget_time(core), now_ms); done++) {
+        if (done == FORGETS_PER_SLICE)
+            return now_ms;
+        forget_first(core);
+    }
+    core->forgot_ms = now_ms;
+    return forget_time(core) ? MAX(forget_time(core), now_ms + FORGET_INTERVAL_MS) : 0;
+}
 
-    int64_t due_ms = forget_time(core, TAILQ_FIRST(&core->ended));
-    return due_ms ? MAX(due_ms, MIN(core->forgot_ms, now_ms) + FORGET_INTERVAL_MS) : 0;
+void core_purge_history(struct core *core, const struct ints *ids)
+{
+    vec_each (id, ids)
+        *vec_push(&core->changes.purged_jobs) = *id;
 }
 
 void node_check_health(struct core *core, const struct live_node *node)
@@ -87,16 +103,18 @@ static int64_t check_health(struct core *core, int64_t now_ms)
     return core->health_check_ms;
 }
 
-static int64_t sooner(int64_t a_ms, int64_t b_ms)
-{
-    return a_ms && b_ms ? MIN(a_ms, b_ms) : a_ms ?: b_ms;
-}
-
 int64_t core_tick(struct core *core, int64_t now_ms)
 {
+    if (core->is_halted)
+        return 0;
+
     int64_t next_ms = sooner(forget_old_jobs(core, now_ms), check_health(core, now_ms));
 
-    vec_each (node, &core->nodes)
-        next_ms = sooner(next_ms, verdict_on_silence(core, *node, now_ms));
-    return next_ms;
+    next_ms = sooner(next_ms, reservations_tick(core, now_ms));
+    next_ms = sooner(next_ms, limits_tick(core, now_ms));
+    next_ms = sooner(next_ms, priority_tick(core, now_ms));
+    next_ms = sooner(next_ms, verdicts_tick(core, now_ms));
+    if (core->alarms.count)
+        next_ms = sooner(next_ms, core->alarms.items->due_ms);
+    return roster_tick(core) || core->walk_is_stale || core->to_review.count ? now_ms : next_ms;
 }

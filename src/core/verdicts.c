@@ -1,11 +1,17 @@
 /* Taking nodes and single GPUs out of service, and bringing them back. */
 #include <errno.h>
+#include <inttypes.h>
 
 #include "base/str.h"
 #include "core/state.h"
 
 #define NOT_RESPONDING "Not responding"
+#define SHORTAGE "Cannot start jobs for now: "
 #define INVALID_STATE "Invalid node state specified\n"
+
+enum {
+    CAUSE_MAX_BYTES = 4 << 10
+};
 
 static void set_reason(struct node_verdict *verdict, const char *reason, int64_t uid,
                        int64_t now_ms)
@@ -13,6 +19,7 @@ static void set_reason(struct node_verdict *verdict, const char *reason, int64_t
     str_set(&verdict->reason, reason);
     verdict->reason_ms = reason ? now_ms : 0;
     verdict->reason_uid = uid;
+    verdict->self_imposed = false;
 }
 
 void verdict_close(struct core *core, struct live_node *node, enum node_change change,
@@ -27,6 +34,27 @@ void verdict_close(struct core *core, struct live_node *node, enum node_change c
     core->walk_is_stale = true;
 }
 
+/* As in Slurm, a hook that fails drains its node. */
+static char *reason_to_drain(const struct step_key *key, const struct step_end *end)
+{
+    if (step_is_hook(key) && end->state == STATE_FAILED)
+        return str_format("%s error in job %" PRId64 ": %s",
+                          key->id == STEP_PROLOG ? "Prolog" : "Epilog", key->job_id,
+                          end->failure ?: "it was cut short");
+    return end->drains
+               ? str_format("Cannot start job %" PRId64 ": %s", key->job_id, end->failure ?: "")
+               : NULL;
+}
+
+void verdict_on_step_end(struct core *core, struct live_node *node, const struct step_key *key,
+                         const struct step_end *end, int64_t now_ms)
+{
+    AUTO_FREE char *why = reason_to_drain(key, end);
+
+    if (why)
+        verdict_close(core, node, NODE_DRAIN, why, 0, now_ms);
+}
+
 static void reopen(struct core *core, struct live_node *node, bool undrain, bool raise)
 {
     node->verdict.drained &= !undrain;
@@ -34,6 +62,21 @@ static void reopen(struct core *core, struct live_node *node, bool undrain, bool
     if (!node->verdict.drained && !node->verdict.down)
         set_reason(&node->verdict, NULL, 0, 0);
     core->walk_is_stale = true;
+}
+
+void core_node_shortage(struct core *core, const char *name, const char *cause, int64_t now_ms)
+{
+    struct live_node *node = node_find(core, name);
+
+    if (node && cause && !node->verdict.reason) {
+        AUTO_FREE char *reason = str_format(SHORTAGE "%.*s", CAUSE_MAX_BYTES, cause);
+
+        verdict_close(core, node, NODE_DRAIN, reason, 0, now_ms);
+    } else if (node && !cause && str_after(node->verdict.reason ?: "", SHORTAGE)) {
+        reopen(core, node, true, false);
+        core_note(core, "node %s can start jobs again", name);
+        core_save_node(core, node);
+    }
 }
 
 void verdict_on_return(struct core *core, struct live_node *node, bool new_agent, bool rebooted,
@@ -49,18 +92,41 @@ void verdict_on_return(struct core *core, struct live_node *node, bool new_agent
         reopen(core, node, false, true);
 }
 
-/* Its jobs are left alone: they need no agent, and may well be running. */
-int64_t verdict_on_silence(struct core *core, struct live_node *node, int64_t now_ms)
+static void take_jobs_off(struct core *core, struct live_node *node, const char *why,
+                          int64_t now_ms)
+{
+    node->given_up = !node->connected;
+    for (size_t i = node->jobs.count; i > 0; i--) /* backwards, as each may leave at once */
+        job_lose_node(core, node->jobs.items[i - 1], node, why, now_ms);
+}
+
+static int64_t judge_silence(struct core *core, struct live_node *node, int64_t now_ms)
 {
     int64_t timeout_ms = core->config.settings.node_timeout_ms;
 
-    if (!timeout_ms || node->connected || !node->node.spool_id || node->verdict.down ||
-        node->verdict.drained)
+    if (!timeout_ms || node->connected || !node->node.spool_id || node->given_up)
         return 0;
     if (now_ms < node->silent_ms + timeout_ms)
         return node->silent_ms + timeout_ms;
-    verdict_close(core, node, NODE_DOWN, NOT_RESPONDING, 0, now_ms);
+    if (!node->verdict.down && !node->verdict.drained)
+        verdict_close(core, node, NODE_DOWN, NOT_RESPONDING, 0, now_ms);
+    /* A lone node's jobs need no agent, and have nowhere else to go. */
+    if (core->nodes.count > 1) {
+        AUTO_FREE char *why = str_format("%s did not respond for SlurmdTimeout", node->node.name);
+
+        take_jobs_off(core, node, why, now_ms);
+    }
     return 0;
+}
+
+int64_t verdicts_tick(struct core *core, int64_t now_ms)
+{
+    if (!core->silence_due_ms || now_ms < core->silence_due_ms)
+        return core->silence_due_ms;
+    core->silence_due_ms = 0;
+    vec_each (node, &core->nodes)
+        core->silence_due_ms = sooner(core->silence_due_ms, judge_silence(core, *node, now_ms));
+    return core->silence_due_ms;
 }
 
 /* An address or a file is a whole card's, and so means each of its slices. */
@@ -113,8 +179,7 @@ static void update_state(struct core *core, struct live_node *node,
             set_reason(&node->verdict, update->reason, uid, now_ms);
         break;
     case NODE_DOWN:
-        vec_each (job, &node->jobs)
-            job_evict(core, *job, "an admin set its node down", now_ms);
+        take_jobs_off(core, node, "an admin set its node down", now_ms);
         /* fall through */
     case NODE_DRAIN:
         verdict_close(core, node, update->change, update->reason, uid, now_ms);
@@ -123,6 +188,7 @@ static void update_state(struct core *core, struct live_node *node,
     case NODE_RESUME:
         reopen(core, node, true, update->change == NODE_RESUME);
         node->silent_ms = node->connected ? node->silent_ms : now_ms;
+        node->given_up = false;
         break;
     }
 }
@@ -220,6 +286,8 @@ int core_update_nodes(struct core *core, struct caller caller, const struct node
         node_recount(core, node);
         core_save_node(core, node);
     }
-    configure_partition_nodes(core);
+    if (update->sets_weight || update->sets_features)
+        partitions_list_nodes(core);
+    core->silence_due_ms = now_ms;
     return 0;
 }

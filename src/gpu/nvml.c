@@ -15,7 +15,7 @@ static const struct {
     const char *name;
     bool required;
     size_t offset;
-} symbols[] = {NV_CALLS(ROW)};
+} symbols[] = {NV_CALLS(ROW) NV_NEWER_CALLS(ROW)};
 
 static const char *advice_for(unsigned code)
 {

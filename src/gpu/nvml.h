@@ -11,6 +11,7 @@
 #define NVML_MEMBER(symbol, required, result, parameters) __typeof__(result parameters) *symbol;
 struct nvml {
     NV_CALLS(NVML_MEMBER)
+    NV_NEWER_CALLS(NVML_MEMBER)
 };
 
 /* Makes a call that the library may lack. */

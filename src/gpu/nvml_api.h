@@ -13,6 +13,7 @@ enum {
     NV_ERROR_NOT_SUPPORTED = 3,
     NV_ERROR_NO_PERMISSION = 4,
     NV_ERROR_NOT_FOUND = 6,
+    NV_ERROR_INSUFFICIENT_SIZE = 7,
     NV_ERROR_INSUFFICIENT_POWER = 8,
     NV_ERROR_DRIVER_NOT_LOADED = 9,
     NV_ERROR_GPU_IS_LOST = 15,
@@ -33,6 +34,7 @@ enum {
     NV_DEVICE_MIG_ENABLE = 1,
     NV_MEMORY_ERROR_TYPE_UNCORRECTED = 1,
     NV_VOLATILE_ECC = 0,
+    NV_TEMPERATURE_GPU = 0,
     NV_GPU_FABRIC_STATE_NOT_SUPPORTED = 0,
     NV_GPU_FABRIC_STATE_COMPLETED = 3,
 };
@@ -68,6 +70,20 @@ struct nv_process_info {
     unsigned long long used_gpu_memory;
     unsigned gpu_instance_id;
     unsigned compute_instance_id;
+};
+
+struct nv_utilization {
+    unsigned gpu;
+    unsigned memory;
+};
+
+struct nv_process_utilization_sample {
+    unsigned pid;
+    unsigned long long time_stamp;
+    unsigned sm_util;
+    unsigned mem_util;
+    unsigned enc_util;
+    unsigned dec_util;
 };
 
 struct nv_event_data {
@@ -128,7 +144,32 @@ struct nv_gpu_fabric_info_v2 {
     X(nvmlDeviceGetSupportedEventTypes,    false, unsigned, (struct nv_device *, unsigned long long *)) \
     X(nvmlDeviceRegisterEvents,            false, unsigned, (struct nv_device *, unsigned long long, struct nv_event_set *)) \
     X(nvmlDeviceGetComputeRunningProcesses_v2, false, unsigned, (struct nv_device *, unsigned *, struct nv_process_info *)) \
+    X(nvmlDeviceGetMPSComputeRunningProcesses_v2, false, unsigned, (struct nv_device *, unsigned *, struct nv_process_info *)) \
+    X(nvmlDeviceGetGraphicsRunningProcesses_v2, false, unsigned, (struct nv_device *, unsigned *, struct nv_process_info *)) \
+    X(nvmlDeviceGetUtilizationRates,       false, unsigned, (struct nv_device *, struct nv_utilization *)) \
+    X(nvmlDeviceGetProcessUtilization,     false, unsigned, (struct nv_device *, struct nv_process_utilization_sample *, unsigned *, unsigned long long)) \
+    X(nvmlDeviceGetPowerUsage,             false, unsigned, (struct nv_device *, unsigned *)) \
+    X(nvmlDeviceGetTemperature,            false, unsigned, (struct nv_device *, unsigned, unsigned *)) \
+    X(nvmlDeviceGetSupportedMemoryClocks,  false, unsigned, (struct nv_device *, unsigned *, unsigned *)) \
+    X(nvmlDeviceGetSupportedGraphicsClocks, false, unsigned, (struct nv_device *, unsigned, unsigned *, unsigned *)) \
+    X(nvmlDeviceSetGpuLockedClocks,        false, unsigned, (struct nv_device *, unsigned, unsigned)) \
+    X(nvmlDeviceSetMemoryLockedClocks,     false, unsigned, (struct nv_device *, unsigned, unsigned)) \
+    X(nvmlDeviceSetApplicationsClocks,     false, unsigned, (struct nv_device *, unsigned, unsigned)) \
+    X(nvmlDeviceResetGpuLockedClocks,      false, unsigned, (struct nv_device *)) \
+    X(nvmlDeviceResetMemoryLockedClocks,   false, unsigned, (struct nv_device *)) \
+    X(nvmlDeviceResetApplicationsClocks,   false, unsigned, (struct nv_device *)) \
     X(nvmlEventSetCreate,                  false, unsigned, (struct nv_event_set **)) \
     X(nvmlEventSetWait_v2,                 false, unsigned, (struct nv_event_set *, struct nv_event_data *, unsigned)) \
     X(nvmlEventSetFree,                    false, unsigned, (struct nv_event_set *))
 // clang-format on
+
+/* From here on: R615's, written from NVIDIA's reference. No header has checked them. */
+struct nv_set_memory_limits_v1 {
+    const char *name_space;
+    unsigned long long soft_limit;
+    unsigned long long hard_limit;
+};
+
+#define NV_NEWER_CALLS(X)                            \
+    X(nvmlDeviceSetMemoryLimits_v1, false, unsigned, \
+      (struct nv_device *, struct nv_set_memory_limits_v1 *))

@@ -18,7 +18,8 @@ SCHEMA(nvml_device,
     RECORD_FIELD(nvml_device, gpu, gpu),
     LIST_FIELD(nvml_device, slices, gpu),
     FIELD(nvml_device, os_cpus),
-    FIELD(nvml_device, peers));
+    FIELD(nvml_device, peers),
+    LIST_FIELD(nvml_device, samples, gpu_sample));
 
 /* By compute capability, which every driver tells: 37 is 3.7. */
 static const struct {
@@ -168,8 +169,10 @@ struct nvml_device nvml_device_read(struct nvml_reader *reader, const struct nvm
         read_memory(&reading, gpu);
         read_file(&reading, gpu);
         read_surroundings(&reading, before);
+        gpu->limits_memory =
+            reader->nvml.nvmlDeviceSetMemoryLimits_v1 && !reading.device.slices.count;
         if (!reading.device.slices.count)
-            reading_add_outsiders(&reading);
+            reading_add_sample(&reading, reading.handle, gpu);
     }
     if (reading.failure)
         record_failure(&reading, before);

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "gpu/nvml.h"
-#include "model/hardware.h"
+#include "model/gpu_use.h"
 
 /* A GPU before it has a place among the others: its `cpus` and `links` are still empty. */
 struct nvml_device {
     struct gpu gpu;
-    struct gpu_list slices; /* in MIG mode; each has only what sets it apart from `gpu` */
-    struct bitmap os_cpus;  /* those near it, by the kernel's numbers */
-    struct strv peers;      /* the PCI address at the far end of each direct NVLink */
+    struct gpu_list slices;         /* in MIG mode; each has only what sets it apart from `gpu` */
+    struct bitmap os_cpus;          /* those near it, by the kernel's numbers */
+    struct strv peers;              /* the PCI address at the far end of each direct NVLink */
+    VEC(struct gpu_sample) samples; /* of the GPU, or of each slice */
 };
 RECORD(nvml_device);
 

@@ -15,6 +15,7 @@ struct inquiry {
     struct nvml_reader reader;
     struct nvml_device fresh;
     struct nvml_device latest;
+    struct gpu_samples samples; /* moved out of that */
     pthread_t thread;
     bool running;
     bool hangs;
@@ -37,6 +38,7 @@ void inquiries_done(struct inquiries *inquiries)
     vec_each (inquiry, inquiries) {
         nvml_reader_done(&(*inquiry)->reader);
         nvml_device_done(&(*inquiry)->latest);
+        gpu_samples_done(&(*inquiry)->samples);
         free(*inquiry);
     }
     vec_free(inquiries);
@@ -56,6 +58,10 @@ static void accept_answer(struct inquiries *inquiries, struct inquiry *inquiry)
         inquiries->woken_ms = clock_steady_ms();
     nvml_device_done(&inquiry->latest);
     inquiry->latest = TAKE(inquiry->fresh);
+    gpu_samples_done(&inquiry->samples);
+    vec_each (sample, &inquiry->latest.samples)
+        *vec_push(&inquiry->samples.gpus) = *sample;
+    vec_free(&inquiry->latest.samples);
     inquiry->running = inquiry->hangs = false;
     inquiry->has_answered = true;
 }
@@ -122,6 +128,18 @@ bool inquiries_are_waking(const struct inquiries *inquiries)
         if (!(*inquiry)->has_answered && !(*inquiry)->hangs)
             return true;
     return false;
+}
+
+struct gpu_samples inquiries_take_samples(struct inquiries *inquiries)
+{
+    struct gpu_samples all = {0};
+
+    vec_each (inquiry, inquiries) {
+        vec_each (sample, &(*inquiry)->samples.gpus)
+            *vec_push(&all.gpus) = *sample;
+        vec_free(&(*inquiry)->samples.gpus);
+    }
+    return all;
 }
 
 struct nvml_device inquiries_result(const struct inquiries *inquiries, size_t index)

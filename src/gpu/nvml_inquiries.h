@@ -18,5 +18,7 @@ void inquiries_run(struct inquiries *inquiries, int64_t deadline_ms);
 bool inquiries_are_running(const struct inquiries *inquiries);
 /* Whether a GPU has neither answered for the first time nor run out of time to. */
 bool inquiries_are_waking(const struct inquiries *inquiries);
+/* Those that have been taken since the last call. */
+struct gpu_samples inquiries_take_samples(struct inquiries *inquiries);
 /* The latest that is known of a GPU, by NVML's index. */
 struct nvml_device inquiries_result(const struct inquiries *inquiries, size_t index);

@@ -8,6 +8,7 @@ enum {
 };
 
 struct answers {
+    struct nv_device *handle;
     char uuid[NV_DEVICE_UUID_V2_BUFFER_SIZE];
     char name[NV_DEVICE_NAME_V2_BUFFER_SIZE]; /* "NVIDIA A100-SXM4-40GB MIG 1g.5gb" */
     struct nv_memory memory;
@@ -18,14 +19,13 @@ struct answers {
 static unsigned ask(const struct reading *reading, unsigned slot, struct answers *answers)
 {
     const struct nvml *nvml = reading->nvml;
-    struct nv_device *slice = NULL;
 
-    return NVML_OPTIONAL(nvml, nvmlDeviceGetMigDeviceHandleByIndex, reading->handle, slot, &slice)
-               ?: nvml->nvmlDeviceGetUUID(slice, answers->uuid, sizeof answers->uuid)
-               ?: nvml->nvmlDeviceGetName(slice, answers->name, sizeof answers->name)
-               ?: nvml->nvmlDeviceGetMemoryInfo(slice, &answers->memory)
-               ?: NVML_OPTIONAL(nvml, nvmlDeviceGetGpuInstanceId, slice, &answers->gpu_instance)
-               ?: NVML_OPTIONAL(nvml, nvmlDeviceGetComputeInstanceId, slice,
+    return NVML_OPTIONAL(nvml, nvmlDeviceGetMigDeviceHandleByIndex, reading->handle, slot, &answers->handle)
+               ?: nvml->nvmlDeviceGetUUID(answers->handle, answers->uuid, sizeof answers->uuid)
+               ?: nvml->nvmlDeviceGetName(answers->handle, answers->name, sizeof answers->name)
+               ?: nvml->nvmlDeviceGetMemoryInfo(answers->handle, &answers->memory)
+               ?: NVML_OPTIONAL(nvml, nvmlDeviceGetGpuInstanceId, answers->handle, &answers->gpu_instance)
+               ?: NVML_OPTIONAL(nvml, nvmlDeviceGetComputeInstanceId, answers->handle,
                                 &answers->compute_instance);
 }
 
@@ -61,8 +61,12 @@ static void add_slice(struct reading *reading, unsigned slot)
     /* The slot is empty, or its slice has just been destroyed. */
     if (code == NV_ERROR_NOT_FOUND || code == NV_ERROR_INVALID_ARGUMENT)
         return;
-    if (reading_check_optional(reading, code, "read its MIG slices"))
-        *vec_push(&reading->device.slices) = describe(reading, &answers);
+    if (!reading_check_optional(reading, code, "read its MIG slices"))
+        return;
+
+    struct gpu *slice = vec_push(&reading->device.slices);
+    *slice = describe(reading, &answers);
+    reading_add_sample(reading, answers.handle, slice);
 }
 
 bool reading_add_slices(struct reading *reading)

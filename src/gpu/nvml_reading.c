@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+#include "gpu/nvml_sample.h"
+
 bool reading_check(struct reading *reading, unsigned code, const char *action)
 {
     if (code != NV_SUCCESS && !reading->failure) {
@@ -24,4 +26,13 @@ void reading_defer(struct reading *reading, const char *problem)
         return;
     error_set(&reading->problem, EAGAIN, "%s", problem);
     reading->device.gpu.vitals.preparing = true;
+}
+
+void reading_add_sample(struct reading *reading, struct nv_device *handle, struct gpu *gpu)
+{
+    AUTO(gpu_sample) sample = nvml_sample(reading->nvml, handle, gpu->uuid);
+
+    nvml_sample_outsiders(&sample, gpu);
+    if (sample.uuid)
+        *vec_push(&reading->device.samples) = TAKE(sample);
 }

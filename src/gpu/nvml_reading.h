@@ -24,5 +24,5 @@ void reading_defer(struct reading *reading, const char *problem);
 void reading_add_links(struct reading *reading);
 /* Whether it is in MIG mode. If so, its slices have been added. */
 bool reading_add_slices(struct reading *reading);
-/* The processes on it that belong to no job. */
-void reading_add_outsiders(struct reading *reading);
+/* Who is using the GPU or slice that has this handle. Outsiders are added to `gpu`. */
+void reading_add_sample(struct reading *reading, struct nv_device *handle, struct gpu *gpu);

@@ -7,7 +7,7 @@
 #include "os/clock.h"
 
 enum {
-    GPUS_MAX = 256 /* each needs a minor number */
+    CARDS_MAX = 256 /* each needs a minor number */
 };
 
 struct devices {
@@ -65,6 +65,7 @@ static struct gpu complete_slice(const struct gpu *parent, struct gpu *slice)
     gpu.mig_profile = TAKE(slice->mig_profile);
     gpu.more_files = TAKE(slice->more_files);
     gpu.mem_mib = slice->mem_mib;
+    gpu.outsiders = TAKE(slice->outsiders);
     gpu.problem = gpu.problem ?: TAKE(slice->problem);
     str_move(&gpu.model, str_format("%s %s", parent->model ?: "GPU", gpu.mig_profile));
     str_move(&gpu.type, gpu_type_of_model(gpu.model));
@@ -112,7 +113,7 @@ static int begin(struct nvml_session *session, struct error *err)
                          "the NVIDIA driver reports no GPU\n"
                          "A job or a container sees only the GPUs that it was given.\n"
                          "Elsewhere, compare with `lspci -d 10de:` and look for NVRM in `dmesg`.");
-    inquiries_init(&session->inquiries, nvml, MIN(count, GPUS_MAX));
+    inquiries_init(&session->inquiries, nvml, MIN(count, CARDS_MAX));
     return 0;
 }
 

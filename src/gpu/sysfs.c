@@ -35,19 +35,13 @@ char *sysfs_link(const char *dir, const char *name)
     return readlink(path, target, sizeof target - 1) < 0 ? NULL : str_printable(basename(target));
 }
 
-static int by_number(const void *a, const void *b)
-{
-    return strverscmp(*(char *const *)a, *(char *const *)b);
-}
-
 struct strv sysfs_list(const char *dir, const char *name)
 {
     AUTO_FREE char *path = str_format("%s/%s", dir, name);
     struct strv names = {0};
 
     file_list_dir(path, &names, NULL);
-    if (names.count)
-        qsort(names.items, names.count, sizeof *names.items, by_number);
+    strv_sort_naturally(&names);
     return names;
 }
 
@@ -116,4 +110,16 @@ char *sysfs_module_version(const char *root, const char *module)
     AUTO_FREE char *version = sysfs_text(dir, "version");
 
     return str_printable(version);
+}
+
+struct strv sysfs_pci_bridges(const char *root, const char *pci)
+{
+    AUTO_FREE char *dir = sysfs_pci_dir(root, pci), *path = realpath(dir, NULL);
+    const char *top = path ? strstr(path, "/devices/pci") : NULL;
+    struct strv bridges = {0};
+
+    strv_split(&bridges, top ? top + strlen("/devices/") : "", "/");
+    if (bridges.count)
+        str_move(&bridges.items[--bridges.count], NULL); /* the device itself */
+    return bridges;
 }

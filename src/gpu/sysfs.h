@@ -20,6 +20,8 @@ uint64_t sysfs_field_number(const char *text, const char *key);
 
 /* The directory of the device at this PCI address. */
 char *sysfs_pci_dir(const char *root, const char *pci);
+/* What lies above that device, from its root down: "pci0000:00", "0000:00:02.0". */
+struct strv sysfs_pci_bridges(const char *root, const char *pci);
 /* The addresses that are the names in a directory, in the bus's order. */
 struct strv sysfs_list_pci(const char *dir, const char *name);
 /* The machine's CPUs that are near the PCI device in `dir`. */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/str.h"
+#include "model/units.h"
 
 const char *const partition_state_names[] = {"UP", "DOWN", "DRAIN", "INACTIVE", NULL};
 const char *const oversubscribe_names[] = {"NO", "EXCLUSIVE", "YES", "FORCE", NULL};
@@ -40,6 +41,7 @@ SCHEMA(partition,
     FIELD(partition, is_default),
     FIELD(partition, all_nodes),
     FIELD(partition, nodes),
+    FIELD(partition, node_features),
     ENUM_FIELD(partition, state, partition_state_names),
     FIELD(partition, hidden),
     FIELD(partition, root_only),
@@ -56,6 +58,9 @@ SCHEMA(partition,
     ENUM_FIELD(partition, oversubscribe, oversubscribe_names),
     FIELD(partition, max_sharers),
     RECORD_FIELD(partition, defaults, job_defaults),
+    LIST_FIELD(partition, default_gres, gres_spec),
+    LIST_FIELD(partition, max_gres, gres_spec),
+    RECORD_FIELD(partition, policy, partition_policy),
     FIELD(partition, where));
 
 SCHEMA(gres_line,
@@ -94,16 +99,21 @@ SCHEMA(node_setup,
 
 char *gres_spec_format(const struct gres_spec *spec)
 {
-    return str_format("%s:%s%s%s%" PRId64, spec->name, spec->type ?: "", spec->type ? ":" : "",
-                      spec->no_consume ? "no_consume:" : "", spec->count);
+    bool is_size = str_equal(spec->name, "gpumem") && spec->count % (1 << 20) == 0;
+    AUTO_FREE char *count =
+        is_size ? units_format_mib(spec->count >> 20) : str_format("%" PRId64, spec->count);
+
+    return str_format("%s:%s%s%s%s", spec->name, spec->type ?: "", spec->type ? ":" : "",
+                      spec->no_consume ? "no_consume:" : "", count);
 }
 
 struct config config_default(void)
 {
     struct config config = {.settings = settings_default()};
 
-    *vec_push(&config.partitions) = (struct partition){str_copy("main"), .is_default = true,
-                                                       .all_nodes = true, .priority_tier = 1};
+    *vec_push(&config.partitions) =
+        (struct partition){str_copy("main"), .is_default = true, .all_nodes = true,
+                           .priority_tier = 1, .policy.job_factor = 1};
     return config;
 }
 
@@ -132,12 +142,11 @@ static enum autodetect autodetect_of(const struct config *config, const char *na
     return own ?: general;
 }
 
-struct node_setup config_node_setup(const struct config *config, const char *name)
+struct node_setup config_line_setup(const struct config *config, const struct node_config *node)
 {
-    const struct node_config *node = config_find_node(config, name);
     struct node_setup setup = {
         .settings = settings_copy(&config->settings),
-        .node = node ? node_config_copy(node) : (struct node_config){str_copy(name)},
+        .node = node_config_copy(node),
     };
     bool gives_gpus = false;
 
@@ -156,6 +165,12 @@ struct node_setup config_node_setup(const struct config *config, const char *nam
     if (setup.autodetect_unsaid)
         setup.autodetect = gives_gpus ? AUTODETECT_OFF : AUTODETECT_FULL;
     return setup;
+}
+
+struct node_setup config_node_setup(const struct config *config, const char *name)
+{
+    return config_line_setup(config,
+                             config_find_node(config, name) ?: &(struct node_config){(char *)name});
 }
 
 bool node_setup_is_configured(const struct node_setup *setup)

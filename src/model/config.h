@@ -67,8 +67,9 @@ extern const char *const oversubscribe_names[];
 struct partition {
     char *name;
     bool is_default;
-    bool all_nodes;    /* Nodes=ALL, which takes in those that no file names too */
-    struct strv nodes; /* each by name, whether or not `all_nodes` */
+    bool all_nodes;            /* Nodes=ALL, which takes in those that no file names too */
+    struct strv nodes;         /* each by name, whether or not `all_nodes` */
+    struct strv node_features; /* its NodeSets': a node that joins with one of them is in it too */
     enum partition_state state;
     bool hidden;
     bool root_only;
@@ -85,6 +86,9 @@ struct partition {
     enum oversubscribe oversubscribe;
     int64_t max_sharers; /* of a CPU, with YES or FORCE */
     struct job_defaults defaults;
+    struct gres_specs default_gres;
+    struct gres_specs max_gres; /* for a job on each node; here a count of 0 is a limit */
+    struct partition_policy policy;
     char *where;
 };
 RECORD(partition);
@@ -131,7 +135,7 @@ struct config {
     struct gres_lines gres_lines;
     struct strv listing; /* "Key=value" for `scontrol show config`: defaults too, and no secret */
     char *text;          /* slurm.conf as one file, with no secret, for every user to read */
-    struct ints admin_uids; /* SlurmUser, once the controller has looked it up */
+    struct ints admin_uids; /* the controller adds its own, and SlurmUser's */
     struct strv warnings;   /* each with its file and line */
 };
 RECORD(config);
@@ -157,6 +161,8 @@ struct config config_default(void);
 /* The node that this host is: the one of this name, or else with this NodeHostname. Or NULL. */
 const struct node_config *config_find_node(const struct config *config, const char *name);
 struct node_setup config_node_setup(const struct config *config, const char *name);
+/* The same, for one whose line has been found. */
+struct node_setup config_line_setup(const struct config *config, const struct node_config *node);
 
 /* Whether a file names the node. */
 bool node_setup_is_configured(const struct node_setup *setup);

@@ -102,14 +102,13 @@ static int parse_list(struct gpu_asks *asks, const char *text, parse_item_fn *pa
     return 0;
 }
 
-/* On one node, every option that names GPUs names the same ones. Keeps the more specific. */
-static int merge(struct gpu_asks *asks, struct gpu_asks *other, struct error *err)
+int gpu_asks_merge(struct gpu_asks *asks, struct gpu_asks *other, struct error *err)
 {
     if (!other->count)
         return 0;
     if (asks->count && gpu_asks_total(asks) != gpu_asks_total(other))
         return error_set(err, EINVAL,
-                         INVALID_GRES "--gres, --gpus and --gpus-per-node ask for different "
+                         INVALID_GRES "its options ask for different "
                                       "numbers of GPUs; give only one of them");
     if (!asks->count || !asks->items[0].type) {
         gpu_asks_done(asks);
@@ -122,7 +121,7 @@ static int merge(struct gpu_asks *asks, struct gpu_asks *other, struct error *er
             found |= is_of_type(ask->type, kept->type) && kept->count >= ask->count;
         if (!found)
             return error_set(err, EINVAL,
-                             INVALID_GRES "--gres, --gpus and --gpus-per-node ask for different "
+                             INVALID_GRES "its options ask for different "
                                           "types of GPU; give only one of them");
     }
     return 0;
@@ -133,17 +132,20 @@ static const char *gres_list_of(const struct demand *demand)
     return demand->gres && strcasecmp(demand->gres, "none") == 0 ? NULL : demand->gres;
 }
 
-int gpu_asks_parse(struct gpu_asks *asks, const struct demand *demand, struct error *err)
+int gpu_asks_parse(struct gpu_asks *asks, const char *list, struct error *err)
 {
-    AUTO(gpu_asks) gres = {0}, per_job = {0}, per_node = {0};
+    return parse_list(asks, list, parse_gpus_item, err);
+}
 
-    if (parse_list(&gres, gres_list_of(demand), parse_gres_item, err) < 0 ||
-        parse_list(&per_job, demand->gpus, parse_gpus_item, err) < 0 ||
-        parse_list(&per_node, demand->gpus_per_node, parse_gpus_item, err) < 0 ||
-        merge(&gres, &per_job, err) < 0 || merge(&gres, &per_node, err) < 0)
-        return -1;
-    *asks = TAKE(gres);
-    return 0;
+int gpu_asks_parse_gres(struct gpu_asks *asks, const struct demand *demand, struct error *err)
+{
+    return parse_list(asks, gres_list_of(demand), parse_gres_item, err);
+}
+
+void gpu_asks_multiply(struct gpu_asks *asks, int64_t factor)
+{
+    vec_each (ask, asks)
+        ask->count *= factor;
 }
 
 int64_t gpu_asks_total(const struct gpu_asks *asks)
@@ -164,7 +166,8 @@ void gpu_asks_done(struct gpu_asks *asks)
 
 bool gres_given(const struct demand *demand)
 {
-    return demand->gres || demand->gpus || demand->gpus_per_node;
+    return demand->gres || demand->gpus || demand->gpus_per_node || demand->gpus_per_socket ||
+           demand->gpus_per_task;
 }
 
 /*
@@ -185,40 +188,73 @@ bool gpu_ask_accepts(const struct gpu_ask *ask, const struct gpu *gpu)
            (gpu->problem && !gpu->model && strcasestr(ask->type, gpu->type ?: ""));
 }
 
-/* Parses "NAME[:TYPE][:COUNT]". */
-static bool parse_other(const char *item, struct gres_spec *ask)
+enum share_kind gres_share_kind(const char *name)
 {
-    AUTO(strv) parts = {0};
+    for (enum share_kind kind = SHARE_GPUMEM; share_names[kind]; kind++)
+        if (str_equal(name, share_names[kind]))
+            return kind;
+    return SHARE_NONE;
+}
 
-    strv_split(&parts, item, ":");
-    ask->count = 1;
-    if (parts.count > 1 && units_parse_count(parts.items[parts.count - 1], &ask->count)) {
-        parts.count--;
-        free(TAKE(parts.items[parts.count]));
-    }
-    if (parts.count < 1 || parts.count > 2)
+bool gres_is_of_gpus(const char *name)
+{
+    return str_equal(name, "gpu") || gres_share_kind(name);
+}
+
+/* As with --mem, a bare number is in MiB. */
+static bool parse_bytes(const char *text, int64_t *bytes)
+{
+    if (!units_parse_mib(text, bytes) || *bytes > INT32_MAX)
         return false;
-    ask->name = TAKE(parts.items[0]);
-    ask->type = TAKE(parts.items[1]);
+    *bytes <<= 20;
     return true;
 }
 
-int gres_asks_parse(struct gres_specs *asks, const struct demand *demand, struct error *err)
+static int parse_spec(const char *item, struct gres_spec *spec, struct error *err)
+{
+    AUTO(strv) parts = {0};
+
+    strv_split(&parts, without_prefix(item), ":");
+
+    bool is_memory = parts.count && gres_share_kind(parts.items[0]) == SHARE_GPUMEM;
+    bool has_count = parts.count > 1 && (is_memory ? parse_bytes : units_parse_count)(
+                                            parts.items[parts.count - 1], &spec->count);
+    size_t names = parts.count - has_count;
+
+    if (is_memory && (!has_count || names > 2))
+        return error_set(err, EINVAL,
+                         INVALID_GRES "'%s' should be gpumem[:TYPE]:SIZE, as in gpumem:6G or "
+                                      "gpumem:1500M",
+                         item);
+    if (names < 1 || names > 2)
+        return error_set(err, EINVAL, INVALID_GRES "'%s' should be NAME[:TYPE][:COUNT]", item);
+    spec->name = TAKE(parts.items[0]);
+    spec->type = names > 1 ? TAKE(parts.items[1]) : NULL;
+    spec->count = has_count ? spec->count : 1;
+    return 0;
+}
+
+int gres_list_parse(struct gres_specs *specs, const char *list, struct error *err)
 {
     AUTO(strv) items = {0};
     AUTO(gres_specs) parsed = {0};
 
-    strv_split(&items, gres_list_of(demand) ?: "", ",");
-    vec_each (item, &items) {
-        AUTO(gres_spec) ask = {0};
+    strv_split(&items, list ?: "", ",");
+    vec_each (item, &items)
+        if (parse_spec(*item, vec_push(&parsed), err) < 0)
+            return -1;
+    *specs = TAKE(parsed);
+    return 0;
+}
 
-        if (names_gpus(without_prefix(*item)))
-            continue;
-        if (!parse_other(without_prefix(*item), &ask))
-            return error_set(err, EINVAL, INVALID_GRES "'%s' should be NAME[:TYPE][:COUNT]", *item);
-        if (ask.count)
-            *vec_push(&parsed) = TAKE(ask);
-    }
-    *asks = TAKE(parsed);
+int gres_asks_parse(struct gres_specs *asks, const struct demand *demand, struct error *err)
+{
+    AUTO(gres_specs) all = {0};
+
+    if (gres_list_parse(&all, gres_list_of(demand), err) < 0)
+        return -1;
+    vec_each (ask, &all)
+        if (ask->count && !str_equal(ask->name, "gpu"))
+            *vec_push(asks) = TAKE(*ask);
     return 0;
 }

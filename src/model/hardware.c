@@ -62,6 +62,8 @@ SCHEMA(gpu,
     LIST_FIELD(gpu, more_files, device_file),
     RECORD_FIELD(gpu, vitals, gpu_vitals),
     LIST_FIELD(gpu, outsiders, outsider),
+    FIELD(gpu, limits_memory),
+    FIELD(gpu, bridges),
     FIELD(gpu, unverified),
     FIELD(gpu, variables));
 

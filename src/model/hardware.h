@@ -104,6 +104,8 @@ struct gpu {
     struct device_files more_files; /* that a job on it needs too, and no other job may open */
     struct gpu_vitals vitals;
     VEC(struct outsider) outsiders;
+    bool limits_memory;  /* its driver can hold a cgroup to an amount of it */
+    struct strv bridges; /* the PCI root and bridges on the way down to it; empty if unknown */
     /* These two are set by the merge. */
     bool unverified;         /* only a file speaks of it */
     struct bitmap variables; /* by enum gpu_variable */

@@ -3,11 +3,7 @@
 
 #include "base/error.h"
 #include "base/strv.h"
-
-enum {
-    HOSTLIST_NAMES_MAX = 1 << 17, /* from one list */
-    HOSTLIST_NAME_MAX_BYTES = 255,
-};
+#include "model/bounds.h"
 
 /* Adds each name, in the order written. Commas or blanks separate the list's items. */
 int hostlist_expand(struct strv *names, const char *list, struct error *err);

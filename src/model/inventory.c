@@ -9,7 +9,8 @@ SCHEMA(gres_item,
     FIELD(gres_item, count),
     FIELD(gres_item, no_consume),
     LIST_FIELD(gres_item, files, device_file),
-    FIELD(gres_item, problem));
+    FIELD(gres_item, problem),
+    FIELD(gres_item, gpu));
 
 SCHEMA(inventory,
     FIELD(inventory, cpus),

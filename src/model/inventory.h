@@ -11,6 +11,7 @@ struct gres_item {
     bool no_consume;
     struct device_files files; /* for mps and shard, those of the GPU that they are shares of */
     char *problem;             /* why no job can have it, or NULL */
+    int64_t gpu; /* for mps and shard, that GPU's index; -1 if there is none for them */
 };
 RECORD(gres_item);
 

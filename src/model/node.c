@@ -15,6 +15,7 @@ SCHEMA(confinement,
 SCHEMA(node,
     FIELD(node, name),
     FIELD(node, host),
+    FIELD(node, address),
     FIELD(node, spool_id),
     FIELD(node, boot_id),
     FIELD(node, version),
@@ -27,6 +28,8 @@ SCHEMA(node,
     FIELD(node, surveying),
     FIELD(node, no_gpus),
     FIELD(node, tmp_mib),
+    FIELD(node, own_features),
+    FIELD(node, own_weight),
     RECORD_FIELD(node, confinement, confinement));
 
 SCHEMA(gpu_drain,
@@ -39,6 +42,7 @@ SCHEMA(node_verdict,
     FIELD(node_verdict, reason),
     FIELD(node_verdict, reason_ms),
     FIELD(node_verdict, reason_uid),
+    FIELD(node_verdict, self_imposed),
     LIST_FIELD(node_verdict, drained_gpus, gpu_drain));
 
 SCHEMA(node_status,
@@ -50,17 +54,27 @@ SCHEMA(node_status,
     FIELD(node_status, down_reason),
     FIELD(node_status, down_ms),
     FIELD(node_status, completing),
+    FIELD(node_status, reserved),
+    FIELD(node_status, in_maintenance),
     FIELD(node_status, used_cpus),
     FIELD(node_status, used_gpus),
     FIELD(node_status, used_mem_mib),
-    FIELD(node_status, used_gres));
+    FIELD(node_status, used_gres),
+    LIST_FIELD(node_status, shares, granted_gpu));
+
+SCHEMA(cluster_query,
+    FIELD(cluster_query, outline));
 
 SCHEMA(cluster_status,
     FIELD(cluster_status, name),
     FIELD(cluster_status, config_path),
     RECORD_FIELD(cluster_status, defaults, job_defaults),
     LIST_FIELD(cluster_status, partitions, partition),
-    LIST_FIELD(cluster_status, nodes, node_status));
+    LIST_FIELD(cluster_status, nodes, node_status),
+    FIELD(cluster_status, names_nodes),
+    FIELD(cluster_status, interactive_options),
+    FIELD(cluster_status, controller_host),
+    FIELD(cluster_status, own_node));
 // clang-format on
 
 bool node_name_is_valid(const char *name)

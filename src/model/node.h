@@ -20,6 +20,7 @@ RECORD(confinement);
 struct node {
     char *name;
     char *host;
+    char *address;  /* at which other hosts reach it; NULL if the cluster has no TCP port */
     char *spool_id; /* names the agent's spool, which knows every step launched since boot_id */
     char *boot_id;
     char *version; /* Berth's */
@@ -32,6 +33,8 @@ struct node {
     bool surveying; /* the probe has not said yet what GPUs there are */
     char *no_gpus;  /* why detection found none, or NULL */
     int64_t tmp_mib;
+    struct strv own_features; /* these two: from slurmd --conf, for a node that no file names */
+    int64_t own_weight;
     struct confinement confinement;
 };
 RECORD(node);
@@ -49,6 +52,7 @@ struct node_verdict {
     char *reason;
     int64_t reason_ms;
     int64_t reason_uid;
+    bool self_imposed; /* the node asked for it, and so may undo it */
     VEC(struct gpu_drain) drained_gpus;
 };
 RECORD(node_verdict);
@@ -65,19 +69,31 @@ struct node_status {
     char *down_reason; /* why it takes no jobs: the verdict's reason, or another. NULL if it does */
     int64_t down_ms;   /* since when */
     bool completing;   /* one of its jobs is */
+    bool reserved;     /* now */
+    bool in_maintenance;
     struct bitmap used_cpus;
-    struct bitmap used_gpus; /* by index */
+    struct bitmap used_gpus; /* by index: those that jobs have whole */
     int64_t used_mem_mib;
-    struct ints used_gres; /* for each item of the inventory */
+    struct ints used_gres;          /* for each item of the inventory */
+    VEC(struct granted_gpu) shares; /* each that a job has */
 };
 RECORD(node_status);
+
+struct cluster_query {
+    bool outline; /* without the partitions' lists of nodes */
+};
+RECORD(cluster_query);
 
 struct cluster_status {
     char *name;
     char *config_path; /* or NULL */
     struct job_defaults defaults;
     VEC(struct partition) partitions;
-    VEC(struct node_status) nodes;
+    VEC(struct node_status) nodes; /* in order of name; they are sent apart, in pages */
+    bool names_nodes;              /* a file does */
+    char *interactive_options;     /* for the srun that runs salloc's shell; NULL if none does */
+    char *controller_host;
+    char *own_node; /* that of the host which asked, or NULL */
 };
 RECORD(cluster_status);
 

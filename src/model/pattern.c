@@ -10,7 +10,7 @@ enum {
     WIDTH_MAX = 10
 };
 
-/* What Slurm puts for %a in a job that is not an array. */
+/* What Slurm puts for %a in a job that is not one task of an array. */
 #define NO_ARRAY_TASK INT64_C(4294967294)
 
 static void add_number(struct buf *path, int width, int64_t number)
@@ -23,12 +23,16 @@ static bool add_value(struct buf *path, char letter, int width, const struct pat
 {
     const struct job *job = values->job;
     bool batch = values->step_id == STEP_BATCH;
+    int64_t array_task =
+        job->array.id && !job->array.waiting.count ? job->array.task : NO_ARRAY_TASK;
 
     switch (letter) {
     case '%':
         buf_add_char(path, '%');
         return true;
     case 'A':
+        add_number(path, width, job->array.id ?: job->id);
+        return true;
     case 'j':
     case 'J':
         add_number(path, width, job->id);
@@ -36,13 +40,16 @@ static bool add_value(struct buf *path, char letter, int width, const struct pat
             buf_printf(path, ".%" PRId64, values->step_id);
         return true;
     case 'a':
-        add_number(path, width, NO_ARRAY_TASK);
+        add_number(path, width, array_task);
+        return true;
+    case 'b':
+        add_number(path, width, array_task % 10);
         return true;
     case 'N':
-        buf_add_str(path, job->grant.node ?: "%N");
+        buf_add_str(path, values->node ?: "%N");
         return true;
     case 'n':
-        add_number(path, width, 0);
+        add_number(path, width, values->node_index);
         return true;
     case 's':
         if (batch)
@@ -91,12 +98,14 @@ char *pattern_expand(const char *pattern, const char *dir, const struct pattern_
 char *pattern_batch_path(const struct job *job, const char *user, int fd)
 {
     const struct job_spec *spec = &job->spec;
-    const char *output = spec->stdout_pattern ?: "slurm-%j.out";
+    const char *output = spec->stdout_pattern ?: job->array.id ? "slurm-%A_%a.out" : "slurm-%j.out";
     const char *patterns[] = {spec->stdin_pattern ?: "none", output,
                               spec->stderr_pattern ?: output};
 
     if (strcasecmp(patterns[fd], "none") == 0)
         return str_copy("/dev/null");
-    return pattern_expand(patterns[fd], spec->work_dir,
-                          &(struct pattern_values){job, user, STEP_BATCH, 0});
+    return pattern_expand(
+        patterns[fd], spec->work_dir,
+        &(struct pattern_values){job, user, STEP_BATCH, 0,
+                                 job->grants.count ? job->grants.items[0].node : NULL});
 }

@@ -8,6 +8,8 @@ struct pattern_values {
     const char *user;
     int64_t step_id;
     int64_t task;
+    const char *node; /* the task's, or NULL if it is not known yet */
+    int64_t node_index;
 };
 
 /* The absolute path that `pattern` stands for; a relative one is taken from `dir`. */

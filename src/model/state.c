@@ -3,21 +3,26 @@
 #include <assert.h>
 
 #define TO(state) (1U << STATE_##state)
-#define TO_AN_END \
-    (TO(COMPLETED) | TO(FAILED) | TO(CANCELLED) | TO(TIMEOUT) | TO(OUT_OF_MEMORY) | TO(NODE_FAIL))
+#define TO_AN_END                                                                   \
+    (TO(COMPLETED) | TO(FAILED) | TO(CANCELLED) | TO(TIMEOUT) | TO(OUT_OF_MEMORY) | \
+     TO(NODE_FAIL) | TO(PREEMPTED) | TO(DEADLINE) | TO(REQUEUED))
 
 // clang-format off
 #define STATES(X) \
     /* name          code   may move to */ \
-    X(PENDING,       "PD",  TO(RUNNING) | TO(CANCELLED)) \
-    X(RUNNING,       "R",   TO(COMPLETING) | TO_AN_END) \
+    X(PENDING,       "PD",  TO(RUNNING) | TO(CANCELLED) | TO(DEADLINE)) \
+    X(RUNNING,       "R",   TO(SUSPENDED) | TO(COMPLETING) | TO_AN_END) \
+    X(SUSPENDED,     "S",   TO(RUNNING)) \
     X(COMPLETING,    "CG",  TO(PENDING) | TO_AN_END) \
-    X(COMPLETED,     "CD",  0) \
-    X(FAILED,        "F",   0) \
-    X(CANCELLED,     "CA",  0) \
-    X(TIMEOUT,       "TO",  0) \
-    X(OUT_OF_MEMORY, "OOM", 0) \
-    X(NODE_FAIL,     "NF",  0)
+    X(COMPLETED,     "CD",  TO(PENDING)) /* by `scontrol requeue` */ \
+    X(FAILED,        "F",   TO(PENDING)) \
+    X(CANCELLED,     "CA",  TO(PENDING)) \
+    X(TIMEOUT,       "TO",  TO(PENDING)) \
+    X(OUT_OF_MEMORY, "OOM", TO(PENDING)) \
+    X(NODE_FAIL,     "NF",  TO(PENDING)) \
+    X(PREEMPTED,     "PR",  TO(PENDING)) \
+    X(DEADLINE,      "DL",  TO(PENDING)) \
+    X(REQUEUED,      "RQ",  0)
 // clang-format on
 
 #define NAME(name, code, moves) [STATE_##name] = #name,
@@ -48,6 +53,20 @@ const char *const reason_names[] = {
     [REASON_PARTITION_TIME_LIMIT] = "PartitionTimeLimit",
     [REASON_PARTITION_NODE_LIMIT] = "PartitionNodeLimit",
     [REASON_PROLOG] = "Prolog",
+    [REASON_DEPENDENCY] = "Dependency",
+    [REASON_DEPENDENCY_NEVER] = "DependencyNeverSatisfied",
+    [REASON_BEGIN_TIME] = "BeginTime",
+    [REASON_ARRAY_LIMIT] = "JobArrayTaskLimit",
+    [REASON_REQUEUED_HELD] = "job requeued in held state",
+    [REASON_RAISED_SIGNAL] = "RaisedSignal",
+    [REASON_LIMIT] = "AccountingPolicy",
+    [REASON_INVALID_ACCOUNT] = "InvalidAccount",
+    [REASON_INVALID_QOS] = "InvalidQOS",
+    [REASON_RESERVATION] = "Reservation",
+    [REASON_RESERVATION_GONE] = "ReservationDeleted",
+    [REASON_RESERVED] = "ReqNodeNotAvail, May be reserved for other job",
+    [REASON_MAINTENANCE] = "ReqNodeNotAvail, Reserved for maintenance",
+    [REASON_DEADLINE] = "DeadLine",
     NULL,
 };
 
@@ -58,7 +77,7 @@ const char *state_code(enum state state)
 
 bool state_is_final(enum state state)
 {
-    return states[state].moves == 0;
+    return TO_AN_END & (1U << state);
 }
 
 void state_move(enum state *state, enum state to)

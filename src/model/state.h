@@ -6,6 +6,7 @@
 enum state {
     STATE_PENDING,
     STATE_RUNNING,
+    STATE_SUSPENDED,
     STATE_COMPLETING, /* its outcome is settled, but some of its processes are left */
     STATE_COMPLETED,
     STATE_FAILED,
@@ -13,6 +14,9 @@ enum state {
     STATE_TIMEOUT,
     STATE_OUT_OF_MEMORY,
     STATE_NODE_FAIL,
+    STATE_PREEMPTED,
+    STATE_DEADLINE,
+    STATE_REQUEUED, /* only of a step or an earlier attempt: the job was to run again */
     STATE_COUNT,
 };
 
@@ -45,6 +49,20 @@ enum reason {
     REASON_PARTITION_TIME_LIMIT,
     REASON_PARTITION_NODE_LIMIT,
     REASON_PROLOG,
+    REASON_DEPENDENCY,
+    REASON_DEPENDENCY_NEVER,
+    REASON_BEGIN_TIME,
+    REASON_ARRAY_LIMIT,
+    REASON_REQUEUED_HELD,
+    REASON_RAISED_SIGNAL,
+    REASON_LIMIT, /* the job's `limit_code` has the code */
+    REASON_INVALID_ACCOUNT,
+    REASON_INVALID_QOS,
+    REASON_RESERVATION,
+    REASON_RESERVATION_GONE,
+    REASON_RESERVED,
+    REASON_MAINTENANCE,
+    REASON_DEADLINE,
 };
 
 /* Slurm's reason codes, by reason; NULL-terminated. */

@@ -20,9 +20,7 @@ SCHEMA(step_end,
     RECORD_FIELD(step_end, exit, exit_status),
     FIELD(step_end, failure),
     FIELD(step_end, drains),
-    FIELD(step_end, user_cpu_ms),
-    FIELD(step_end, system_cpu_ms),
-    FIELD(step_end, max_rss_kib));
+    RECORD_FIELD(step_end, usage, usage));
 
 SCHEMA(step_spec,
     FIELD(step_spec, name),
@@ -30,31 +28,58 @@ SCHEMA(step_spec,
     FIELD(step_spec, time_limit_min),
     FIELD(step_spec, exact),
     FIELD(step_spec, overlap),
-    FIELD(step_spec, srun));
+    SECRET_FIELD(step_spec, srun));
 
 SCHEMA(step,
     RECORD_FIELD(step, key, step_key),
     RECORD_FIELD(step, spec, step_spec),
     ENUM_FIELD(step, state, state_names),
-    FIELD(step, ntasks),
-    RECORD_FIELD(step, grant, grant),
+    LIST_FIELD(step, grants, grant),
+    FIELD(step, live_on),
     FIELD(step, start_ms),
     RECORD_FIELD(step, end, step_end));
 
 SCHEMA(step_report,
     RECORD_FIELD(step_report, key, step_key),
-    RECORD_FIELD(step_report, end, step_end));
+    RECORD_FIELD(step_report, end, step_end),
+    FIELD(step_report, told_ms));
+
+SCHEMA(hindrance,
+    RECORD_FIELD(hindrance, key, step_key),
+    FIELD(hindrance, text));
 
 SCHEMA(step_signal,
     RECORD_FIELD(step_signal, key, step_key),
     FIELD(step_signal, signal),
     FIELD(step_signal, tasks_only),
     ENUM_FIELD(step_signal, cause, state_names));
+
+SCHEMA(step_terms,
+    RECORD_FIELD(step_terms, key, step_key),
+    FIELD(step_terms, left_ms),
+    FIELD(step_terms, suspended));
 // clang-format on
+
+struct exit_status exit_status_worse(struct exit_status a, struct exit_status b)
+{
+    return (a.signal != b.signal ? a.signal > b.signal : a.code > b.code) ? a : b;
+}
+
+struct exit_status exit_status_higher(struct exit_status a, struct exit_status b)
+{
+    return (a.code != b.code ? a.code > b.code : a.signal > b.signal) ? a : b;
+}
 
 int exit_status_for_shell(struct exit_status exit)
 {
     return (int)(exit.signal ? 128 + exit.signal : exit.code);
+}
+
+void step_list_done(struct step_list *steps)
+{
+    vec_each (step, steps)
+        step_done(step);
+    vec_free(steps);
 }
 
 bool step_key_equal(const struct step_key *a, const struct step_key *b)

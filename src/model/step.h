@@ -1,11 +1,12 @@
 /*
- * A step is a set of processes under one supervisor: a batch script, or the tasks of one srun.
- * Each job has a lead step, which starts with it and whose end ends it.
+ * A step is a batch script, or the tasks of one srun, under one supervisor on each of its nodes.
+ * A job's lead step starts with it, and its end ends it.
  */
 #pragma once
 
 #include "model/resources.h"
 #include "model/state.h"
+#include "model/usage.h"
 
 enum {
     STEP_BATCH = -1,  /* the id of a batch script's step; srun's count from 0 */
@@ -28,16 +29,14 @@ struct exit_status {
 };
 RECORD(exit_status);
 
-/* How a step ended: the supervisor's exit record. */
+/* How a step ended: a supervisor's exit record, or all of its supervisors' taken together. */
 struct step_end {
     enum state state; /* a final one */
     int64_t at_ms;
     struct exit_status exit; /* the worst of its tasks' */
     char *failure;           /* what kept it from starting or was lost, or NULL */
     bool drains;             /* the failure is the node's, and the next job would meet it too */
-    int64_t user_cpu_ms;
-    int64_t system_cpu_ms;
-    int64_t max_rss_kib;
+    struct usage usage;
 };
 RECORD(step_end);
 
@@ -48,7 +47,7 @@ struct step_spec {
     int64_t time_limit_min; /* 0: only the job's */
     bool exact;             /* take only the CPUs that the tasks need */
     bool overlap;           /* share resources with the job's other steps */
-    char *srun;             /* the socket on which its srun waits; NULL for a batch script */
+    char *srun;             /* how to reach its srun; NULL for a batch script, and in listings */
 };
 RECORD(step_spec);
 
@@ -56,10 +55,10 @@ struct step {
     struct step_key key;
     struct step_spec spec;
     enum state state;
-    int64_t ntasks;
-    struct grant grant;
+    struct grants grants;
+    struct bitmap live_on; /* by index in `grants`: where it has not been heard to end */
     int64_t start_ms;
-    struct step_end end; /* set once the state is final */
+    struct step_end end; /* complete once the state is final */
 };
 RECORD(step);
 
@@ -67,11 +66,21 @@ struct step_list {
     VEC_OF(struct step);
 };
 
+void step_list_done(struct step_list *steps);
+
 struct step_report {
     struct step_key key;
     struct step_end end; /* zero in a hello, for a step that is still running */
+    int64_t told_ms;     /* when this was sent, by the clock that timed the end; or 0 */
 };
 RECORD(step_report);
+
+/* What keeps a step from starting or from ending. With no text, that it no longer does. */
+struct hindrance {
+    struct step_key key;
+    char *text;
+};
+RECORD(hindrance);
 
 struct step_reports {
     VEC_OF(struct step_report);
@@ -86,6 +95,18 @@ struct step_signal {
 };
 RECORD(step_signal);
 
+/* What holds for a running step from now on. It may be sent again at any time. */
+struct step_terms {
+    struct step_key key;
+    int64_t left_ms; /* of the job's time limit; 0 if it has none, or is suspended */
+    bool suspended;
+};
+RECORD(step_terms);
+
+/* Among a step's tasks, a signal is worse than any code. */
+struct exit_status exit_status_worse(struct exit_status a, struct exit_status b);
+/* Among a job's steps or an array's tasks, Slurm puts a code before any signal. */
+struct exit_status exit_status_higher(struct exit_status a, struct exit_status b);
 /* The code, or 128 plus the signal. */
 int exit_status_for_shell(struct exit_status exit);
 

@@ -7,12 +7,18 @@
 #include "base/str.h"
 #include "model/job.h"
 
+enum {
+    MINUTE = 60,
+    HOUR = 60 * MINUTE,
+    DAY = 24 * HOUR,
+};
+
 static bool parse_count(const char *text, int64_t *count)
 {
     return isdigit((unsigned char)*text) && str_to_int(text, 0, INT32_MAX, count);
 }
 
-bool units_parse_time_limit(const char *text, int64_t *minutes)
+bool units_parse_seconds(const char *text, int64_t *total)
 {
     AUTO_FREE char *copy = str_copy(text);
     char *clock = copy;
@@ -21,7 +27,7 @@ bool units_parse_time_limit(const char *text, int64_t *minutes)
     size_t count = 0;
 
     if (str_equal(text, "-1") || !strcasecmp(text, "infinite") || !strcasecmp(text, "unlimited")) {
-        *minutes = 0;
+        *total = 0;
         return true;
     }
     if (has_days && !parse_count(strsep(&clock, "-"), &days))
@@ -33,16 +39,36 @@ bool units_parse_time_limit(const char *text, int64_t *minutes)
     bool has_hours = has_days || count == 3;
     int64_t seconds =
         has_hours ? parts[0] * 3600 + parts[1] * 60 + parts[2] : parts[0] * 60 + parts[1];
-    int64_t total = days * 24 * 60 + (seconds + 59) / 60;
-    if (total > TIME_LIMIT_MAX_MIN)
+    seconds += days * DAY;
+    if (seconds > (int64_t)TIME_LIMIT_MAX_MIN * MINUTE)
         return false;
-    *minutes = total;
+    *total = seconds;
     return true;
+}
+
+bool units_parse_time_limit(const char *text, int64_t *minutes)
+{
+    int64_t seconds;
+
+    if (!units_parse_seconds(text, &seconds))
+        return false;
+    *minutes = (seconds + MINUTE - 1) / MINUTE;
+    return true;
+}
+
+char *units_format_clock(int64_t seconds)
+{
+    int rest = (int)(seconds % DAY);
+
+    if (seconds < DAY)
+        return str_format("%02d:%02d:%02d", rest / HOUR, rest % HOUR / MINUTE, rest % MINUTE);
+    return str_format("%" PRId64 "-%02d:%02d:%02d", seconds / DAY, rest / HOUR,
+                      rest % HOUR / MINUTE, rest % MINUTE);
 }
 
 bool units_parse_mib(const char *text, int64_t *mib)
 {
-    static const char units[] = "KMGT";
+    static const char units[] = "KMGTP";
     size_t digits = strspn(text, "0123456789");
     AUTO_FREE char *number = str_copy_n(text, digits);
     const char *suffix = text[digits] ? text + digits : "M";
@@ -67,8 +93,7 @@ bool units_parse_count(const char *text, int64_t *count)
     const char *unit = text[digits] ? strchr(units, toupper((unsigned char)text[digits])) : NULL;
     int shift = unit ? 10 * (int)(unit - units + 1) : 0;
 
-    /* Far enough below the largest number that many can be added up. */
-    if (text[digits + (unit != NULL)] || !str_to_int(number, 0, (INT64_C(1) << 55) >> shift, count))
+    if (text[digits + (unit != NULL)] || !str_to_int(number, 0, GRES_COUNT_MAX >> shift, count))
         return false;
     *count <<= shift;
     return true;

@@ -3,12 +3,17 @@
 #include <errno.h>
 #include <unistd.h>
 
-#define MONITOR_ADDRESS "inproc://monitor"
+#include "base/str.h"
 
 enum {
-    MESSAGES_PER_TURN = 256,
-    HEARTBEAT_MS = 10 * 1000,
-    HEARTBEAT_TIMEOUT_MS = 60 * 1000,
+    MESSAGES_PER_TURN = 64,
+    EVENTS = ZMQ_EVENT_HANDSHAKE_SUCCEEDED | ZMQ_EVENT_HANDSHAKE_FAILED_PROTOCOL |
+             ZMQ_EVENT_HANDSHAKE_FAILED_AUTH | ZMQ_EVENT_DISCONNECTED,
+    /*
+     * TCP closes what is left of a connection that has been given up. ZeroMQ's heartbeats would
+     * keep a timer for each, and it goes through all of its timers to cancel one.
+     */
+    UNACKNOWLEDGED_MAX_MS = 2 * 60 * 1000,
 };
 
 /* Receives a message's last part, and its first if it has more than one. */
@@ -76,38 +81,41 @@ static void on_readable(uv_poll_t *poll, int status, int events)
     on_recheck(&endpoint->recheck);
 }
 
-static void watch(struct endpoint *endpoint, uv_loop_t *loop, void *socket, uv_poll_t *poll)
+void endpoint_watch(uv_loop_t *loop, void *socket, uv_poll_t *poll, uv_poll_cb on_edge)
 {
     int fd = -1;
 
     zmq_getsockopt(socket, ZMQ_FD, &fd, &(size_t){sizeof fd});
     uv_poll_init(loop, poll, fd);
-    poll->data = endpoint;
-    uv_poll_start(poll, UV_READABLE, on_readable);
+    uv_poll_start(poll, UV_READABLE, on_edge);
 }
 
-int endpoint_init(struct endpoint *endpoint, uv_loop_t *loop, int type, int64_t max_message_bytes,
-                  const struct endpoint_handlers *handlers, struct error *err)
+int endpoint_init(struct endpoint *endpoint, void *context, uv_loop_t *loop, int type,
+                  int64_t max_message_bytes, const struct endpoint_handlers *handlers,
+                  struct error *err)
 {
-    *endpoint = (struct endpoint){.context = zmq_ctx_new(), .handlers = handlers};
+    AUTO_FREE char *monitor = str_format("inproc://monitor-%p", (void *)endpoint);
+
+    *endpoint = (struct endpoint){context ?: zmq_ctx_new(), !context, .handlers = handlers};
     endpoint->socket = zmq_socket(endpoint->context, type);
     endpoint->monitor = zmq_socket(endpoint->context, ZMQ_PAIR);
+    /* With a limit, ZeroMQ's thread would stop whenever we fell behind with its events. */
+    zmq_setsockopt(endpoint->monitor, ZMQ_RCVHWM, &(int){0}, sizeof(int));
     if (!endpoint->socket || !endpoint->monitor ||
-        zmq_socket_monitor(endpoint->socket, MONITOR_ADDRESS,
-                           ZMQ_EVENT_HANDSHAKE_SUCCEEDED | ZMQ_EVENT_DISCONNECTED) < 0 ||
-        zmq_connect(endpoint->monitor, MONITOR_ADDRESS) < 0)
+        zmq_socket_monitor(endpoint->socket, monitor, EVENTS) < 0 ||
+        zmq_connect(endpoint->monitor, monitor) < 0)
         return error_set(err, errno, "cannot set up ZeroMQ: %s", zmq_strerror(errno));
 
     zmq_setsockopt(endpoint->socket, ZMQ_MAXMSGSIZE, &max_message_bytes, sizeof max_message_bytes);
     endpoint_set(endpoint, ZMQ_SNDHWM, 0); /* what is sent is bounded by the steps that exist */
     endpoint_set(endpoint, ZMQ_LINGER, 0); /* the next hello makes up for what is dropped */
-    endpoint_set(endpoint, ZMQ_HEARTBEAT_IVL, HEARTBEAT_MS);
-    endpoint_set(endpoint, ZMQ_HEARTBEAT_TIMEOUT, HEARTBEAT_TIMEOUT_MS);
+    endpoint_set(endpoint, ZMQ_TCP_MAXRT, UNACKNOWLEDGED_MAX_MS);
+    endpoint_set(endpoint, ZMQ_HANDSHAKE_IVL, PATIENCE_MAX_MS);
 
-    watch(endpoint, loop, endpoint->socket, &endpoint->polls[0]);
-    watch(endpoint, loop, endpoint->monitor, &endpoint->polls[1]);
+    endpoint->polls[0].data = endpoint->polls[1].data = endpoint->recheck.data = endpoint;
+    endpoint_watch(loop, endpoint->socket, &endpoint->polls[0], on_readable);
+    endpoint_watch(loop, endpoint->monitor, &endpoint->polls[1], on_readable);
     uv_idle_init(loop, &endpoint->recheck);
-    endpoint->recheck.data = endpoint;
     uv_idle_start(&endpoint->recheck, on_recheck);
     return 0;
 }
@@ -118,7 +126,8 @@ void endpoint_done(struct endpoint *endpoint)
     zmq_socket_monitor(endpoint->socket, NULL, 0);
     zmq_close(endpoint->monitor);
     zmq_close(endpoint->socket);
-    zmq_ctx_term(endpoint->context);
+    if (endpoint->owns_context)
+        zmq_ctx_term(endpoint->context);
 }
 
 void endpoint_set(struct endpoint *endpoint, int option, int value)
@@ -130,8 +139,17 @@ bool endpoint_send(struct endpoint *endpoint, const void *bytes, size_t length, 
 {
     int flags = ZMQ_DONTWAIT | (more ? ZMQ_SNDMORE : 0);
 
-    /* A send can swallow the edge that would have announced a message. */
+    endpoint_recheck(endpoint);
+    return TEMP_FAILURE_RETRY(zmq_send(endpoint->socket, bytes, length, flags)) >= 0;
+}
+
+void endpoint_recheck(struct endpoint *endpoint)
+{
     if (!uv_is_closing((uv_handle_t *)&endpoint->recheck))
         uv_idle_start(&endpoint->recheck, on_recheck);
-    return TEMP_FAILURE_RETRY(zmq_send(endpoint->socket, bytes, length, flags)) >= 0;
+}
+
+bool endpoint_is_heartbeat(zmq_msg_t *body)
+{
+    return zmq_msg_size(body) == sizeof(struct heartbeat) && !*(const char *)zmq_msg_data(body);
 }

@@ -18,6 +18,7 @@ void loop_init(struct loop *loop)
         uv_signal_init(&loop->uv, &loop->stop_signals[i]);
         uv_signal_start(&loop->stop_signals[i], on_stop_signal, signals[i]);
     }
+    watchdog_start(&loop->watchdog, &loop->uv);
 }
 
 static void close_handle(uv_handle_t *handle, void *unused)

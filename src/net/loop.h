@@ -1,11 +1,12 @@
 /* A daemon's event loop. */
 #pragma once
 
-#include <uv.h>
+#include "net/watchdog.h"
 
 struct loop {
     uv_loop_t uv;
     uv_signal_t stop_signals[2];
+    struct watchdog watchdog;
 };
 
 /* The loop will stop on SIGTERM and SIGINT. */

@@ -2,9 +2,13 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <linux/sched.h>
 #include <signal.h>
+#include <sys/single_threaded.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/str.h"
@@ -97,7 +101,9 @@ int cgroup_delegate(const struct cgroup *group, struct error *err)
 /* Adds `dir` and the cgroups below it, which a job that runs as root can make; deepest first. */
 static void list_tree(const char *dir, struct strv *tree)
 {
-    DIR *listing = opendir(dir);
+    struct stat status;
+    /* A directory has two links, and one more for each that is in it. */
+    DIR *listing = stat(dir, &status) == 0 && status.st_nlink == 2 ? NULL : opendir(dir);
 
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         if (entry->d_type == DT_DIR && !str_equal(entry->d_name, ".") &&
@@ -138,6 +144,34 @@ int cgroup_remove(const struct cgroup *group, bool recursive, struct error *err)
             result = -1;
     }
     return result;
+}
+
+/* libc's flag stays false after the last of the other threads has gone. */
+static bool is_only_thread(void)
+{
+    struct stat threads;
+
+    return __libc_single_threaded ||
+           (stat("/proc/self/task", &threads) == 0 && threads.st_nlink == 3);
+}
+
+/* Linux 5.7 and later. It goes round libc, whose locks another thread could be holding. */
+static pid_t fork_into(const char *dir)
+{
+    AUTO_CLOSE int fd = open(dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    struct clone_args args = {
+        .flags = CLONE_INTO_CGROUP, .exit_signal = SIGCHLD, .cgroup = (uint64_t)fd};
+
+    return fd < 0 || !is_only_thread() ? -1 : (pid_t)syscall(SYS_clone3, &args, sizeof args);
+}
+
+pid_t cgroup_fork(struct cgroup *group)
+{
+    pid_t pid = group->unified ? fork_into(group->unified) : -1;
+
+    if (pid == 0)
+        free(TAKE(group->unified));
+    return pid < 0 ? fork() : pid;
 }
 
 int cgroup_join(const struct cgroup *group, struct error *err)
@@ -227,12 +261,12 @@ struct ints cgroup_members(const struct cgroup *group)
     return pids;
 }
 
-static void set_frozen(const struct cgroup *group, bool frozen)
+bool cgroup_freeze(const struct cgroup *group, bool frozen)
 {
     if (group->unified)
-        put(group->unified, "cgroup.freeze", frozen ? "1" : "0", NULL);
-    else if (group->freezer)
-        put(group->freezer, "freezer.state", frozen ? "FROZEN" : "THAWED", NULL);
+        return put(group->unified, "cgroup.freeze", frozen ? "1" : "0", NULL) == 0;
+    return group->freezer &&
+           put(group->freezer, "freezer.state", frozen ? "FROZEN" : "THAWED", NULL) == 0;
 }
 
 void cgroup_kill(const struct cgroup *group)
@@ -240,9 +274,9 @@ void cgroup_kill(const struct cgroup *group)
     if (group->unified && put(group->unified, "cgroup.kill", "1", NULL) == 0)
         return; /* Linux 5.14 and later */
 
-    set_frozen(group, true);
+    cgroup_freeze(group, true);
     AUTO(ints) pids = cgroup_members(group);
     vec_each (pid, &pids)
         kill((pid_t)*pid, SIGKILL);
-    set_frozen(group, false);
+    cgroup_freeze(group, false);
 }

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <sys/types.h>
+
 #include "base/error.h"
 #include "base/record.h"
 
@@ -38,6 +40,12 @@ int cgroup_delegate(const struct cgroup *group, struct error *err);
  */
 int cgroup_remove(const struct cgroup *group, bool recursive, struct error *err);
 
+/*
+ * As fork(), but where the kernel can, the child is born in the group's v2 directory: moving there
+ * waits for an RCU grace period, which is milliseconds. The child's copy of `group` then lacks that
+ * directory. It must still call cgroup_join(), for whatever is left.
+ */
+pid_t cgroup_fork(struct cgroup *group);
 /* Moves the calling process, which must have one thread, into the group. */
 int cgroup_join(const struct cgroup *group, struct error *err);
 
@@ -50,5 +58,8 @@ int64_t cgroup_oom_kills(const struct cgroup *group);
 /* Whether any hierarchy is in use, so that the two functions below know the group's processes. */
 bool cgroup_tracks(const struct cgroup *group);
 struct ints cgroup_members(const struct cgroup *group);
+/* No signal wakes a frozen process, and on v1 not even KILL ends it. False if there is no freezer.
+ */
+bool cgroup_freeze(const struct cgroup *group, bool frozen);
 /* Sends KILL to every member, in a way that forking cannot outrun where the kernel offers one. */
 void cgroup_kill(const struct cgroup *group);

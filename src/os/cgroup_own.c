@@ -26,17 +26,31 @@ static void read_lines(const char *path, struct strv *lines)
     strv_split(lines, text ?: "", "\n");
 }
 
-/* Lines of /proc/self/cgroup are "ID:CONTROLLERS:PATH", with no controllers for v2. */
-static char *own_path(const char *controller)
+/* Each is "ID:CONTROLLERS:PATH", with no controllers for v2. */
+static struct strv memberships_of(pid_t pid)
 {
-    AUTO(strv) lines = {0};
+    AUTO_FREE char *path = pid ? str_format("/proc/%d/cgroup", pid) : str_copy("/proc/self/cgroup");
+    struct strv lines = {0};
 
-    read_lines("/proc/self/cgroup", &lines);
+    read_lines(path, &lines);
+    return lines;
+}
+
+/* Cuts the line up, and returns its PATH or NULL. */
+static char *split_membership(char *line, char **controllers)
+{
+    strsep(&line, ":");
+    *controllers = strsep(&line, ":");
+    return line;
+}
+
+static char *path_of(pid_t pid, const char *controller)
+{
+    AUTO(strv) lines = memberships_of(pid);
+
     vec_each (line, &lines) {
-        char *path = *line;
+        char *controllers, *path = split_membership(*line, &controllers);
 
-        strsep(&path, ":");
-        const char *controllers = strsep(&path, ":");
         if (path && (controller ? list_has(controllers, ",", controller) : !*controllers))
             return str_copy(path);
     }
@@ -72,13 +86,11 @@ static char *dir_under_mount(const char *line, const char *controller, const cha
     return TAKE(dir);
 }
 
-char *cgroup_own_dir(const char *controller, struct error *err)
+/* `path` may be NULL. */
+static char *mounted_dir(const char *controller, const char *path, struct error *err)
 {
-    AUTO_FREE char *path = own_path(controller);
     AUTO(strv) mounts = {0};
 
-    if (path && !controller && str_equal(basename(path), ASIDE_NAME))
-        str_move(&path, file_parent(path));
     if (path)
         read_lines("/proc/self/mountinfo", &mounts);
     vec_each (mount, &mounts) {
@@ -89,6 +101,46 @@ char *cgroup_own_dir(const char *controller, struct error *err)
     }
     error_set(err, ENOENT, "no %s cgroup is mounted", controller ?: "v2");
     return NULL;
+}
+
+char *cgroup_dir_of(pid_t pid, const char *controller, struct error *err)
+{
+    AUTO_FREE char *path = path_of(pid, controller);
+
+    if (path && !controller && str_equal(basename(path), ASIDE_NAME))
+        str_move(&path, file_parent(path));
+    return mounted_dir(controller, path, err);
+}
+
+char *cgroup_own_dir(const char *controller, struct error *err)
+{
+    return cgroup_dir_of(0, controller, err);
+}
+
+static int move_into(const char *dir, pid_t pid, struct error *err)
+{
+    AUTO_FREE char *entrance = str_format("%s/cgroup.procs", dir), *number = str_of_int(pid);
+
+    return file_put(entrance, number, err);
+}
+
+int cgroup_move_beside(pid_t pid, pid_t anchor, struct error *err)
+{
+    AUTO(strv) own = memberships_of(pid), wanted = memberships_of(anchor);
+
+    if (!wanted.count)
+        return error_set(err, ESRCH, "the jobs' anchor, process %d, has gone", anchor);
+    vec_each (line, &wanted) {
+        if (strv_contains(&own, *line))
+            continue;
+
+        char *controllers, *path = split_membership(*line, &controllers);
+        AUTO_FREE char *dir =
+            mounted_dir(path && *controllers ? strsep(&controllers, ",") : NULL, path, err);
+        if (!dir || move_into(dir, pid, err) < 0)
+            return -1;
+    }
+    return 0;
 }
 
 static char *read_setting(const char *dir, const char *name)
@@ -125,7 +177,6 @@ bool cgroup_step_aside(void)
     AUTO_FREE char *members = read_setting(dir, "cgroup.procs");
     AUTO_FREE char *self = str_format("%d", getpid());
     AUTO_FREE char *aside = str_format("%s/" ASIDE_NAME, dir);
-    AUTO_FREE char *entrance = str_format("%s/cgroup.procs", aside);
     return str_equal(members, self) && file_make_dirs(aside, 0755, NULL) == 0 &&
-           file_put(entrance, "0", NULL) == 0;
+           move_into(aside, getpid(), NULL) == 0;
 }

@@ -1,10 +1,16 @@
-/* The cgroups that this process is in. Berth makes its own only below these. */
+/* The cgroups that this process or its anchor is in. Berth makes its own only below these. */
 #pragma once
+
+#include <sys/types.h>
 
 #include "base/error.h"
 
 /* Our directory in the v1 hierarchy of `controller`, or in v2 if that is NULL; NULL with `err`. */
 char *cgroup_own_dir(const char *controller, struct error *err);
+/* The same for another process; 0 is this one. */
+char *cgroup_dir_of(pid_t pid, const char *controller, struct error *err);
+/* Moves a process into each of the anchor's cgroups that it is not in yet. */
+int cgroup_move_beside(pid_t pid, pid_t anchor, struct error *err);
 
 /*
  * On v2, a cgroup other than the root can pass CPU and memory control on to its children only while

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/str.h"
 #include "os/clock.h"
 #include "os/file.h"
 #include "os/rlimit.h"
@@ -20,6 +21,8 @@ int daemon_begin(const char *pid_file, struct error *err)
     umask(022);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGHUP, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* a file that cannot grow is an error like any other */
+    signal(SIGUSR2, SIG_IGN); /* sites send it to Slurm's daemons when they rotate the logs */
     rlimit_raise_open_files();
     if (fd < 0)
         return error_sys(err, "cannot open %s", pid_file);
@@ -29,6 +32,37 @@ int daemon_begin(const char *pid_file, struct error *err)
         return error_sys(err, "cannot write %s", pid_file);
     fd_take(&fd);
     return 0;
+}
+
+/* A link beside the pid file, which tells the daemon where the copy is. */
+static char *link_to_copy(const char *pid_file)
+{
+    return str_format("%s.copy", pid_file);
+}
+
+int daemon_copy_pid(const char *pid_file, const char *path, pid_t pid, struct error *err)
+{
+    AUTO_FREE char *copy = file_absolute(path, err);
+
+    if (!copy)
+        return -1;
+
+    AUTO_FREE char *dir = file_parent(copy), *line = str_format("%d\n", pid);
+    AUTO_FREE char *link = link_to_copy(pid_file);
+    unlink(link);
+    if (symlink(copy, link) < 0)
+        return error_sys(err, "cannot make %s", link);
+    return file_make_dirs(dir, 0755, err) ?: file_replace(copy, line, 0644, false, err);
+}
+
+void daemon_end(const char *pid_file)
+{
+    AUTO_FREE char *link = link_to_copy(pid_file), *own = str_format("%d", getpid());
+    AUTO_FREE char *copy = realpath(link, NULL), *text = file_read(link, NULL);
+
+    if (copy && str_equal(text, own))
+        unlink(copy);
+    unlink(link);
 }
 
 int daemon_lock_dir(const char *dir, struct error *err)

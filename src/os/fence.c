@@ -35,6 +35,11 @@ void fence_deny(struct fence *fence, int64_t major, int64_t minor)
     bitmap_set(minors_of(fence, major), (int)minor);
 }
 
+void fence_deny_first(struct fence *fence, int64_t major, int count)
+{
+    bitmap_set_range(minors_of(fence, major), 0, count - 1);
+}
+
 void fence_allow(struct fence *fence, int64_t major, int64_t minor)
 {
     bitmap_clear(minors_of(fence, major), (int)minor);
@@ -42,6 +47,15 @@ void fence_allow(struct fence *fence, int64_t major, int64_t minor)
 
 struct program {
     VEC_OF(struct bpf_insn);
+};
+
+struct loaded_filter {
+    struct program program;
+    int fd;
+};
+
+enum {
+    CACHED_MAX = 32
 };
 
 enum {
@@ -85,8 +99,7 @@ static struct program compile(const struct fence *fence)
         bitmap_each (minor, &set->minors) {
             int first = minor;
 
-            while (bitmap_has(&set->minors, minor + 1))
-                minor++;
+            minor = bitmap_run_end(&set->minors, first);
             /* Each test that fails skips to the next range. */
             emit_skip_if(&program, TYPE, BPF_JNE, BPF_DEVCG_DEV_CHAR, 5);
             emit_skip_if(&program, MAJOR, BPF_JNE, (int)set->major, 4);
@@ -100,23 +113,70 @@ static struct program compile(const struct fence *fence)
 }
 
 /* The kernel insists that all of `union bpf_attr` that a command does not use is zero. */
-static int load(const struct fence *fence)
+static int load_program(const struct program *program)
 {
-    struct program program = compile(fence);
-    AUTO_FREE struct bpf_insn *instructions = program.items;
     union bpf_attr request;
 
     memset(&request, 0, sizeof request);
     request.prog_type = BPF_PROG_TYPE_CGROUP_DEVICE;
-    request.insns = (uintptr_t)instructions;
-    request.insn_cnt = (uint32_t)program.count;
+    request.insns = (uintptr_t)program->items;
+    request.insn_cnt = (uint32_t)program->count;
     request.license = (uintptr_t) "";
     return (int)syscall(SYS_bpf, BPF_PROG_LOAD, &request, sizeof request);
 }
 
-static int attach_filter(const struct fence *fence, const char *dir, struct error *err)
+static int load(const struct fence *fence)
 {
-    AUTO_CLOSE int filter_fd = load(fence);
+    struct program program = compile(fence);
+    int fd = load_program(&program);
+
+    vec_free(&program);
+    return fd;
+}
+
+static void forget_oldest(struct fence_cache *cache)
+{
+    vec_free(&cache->loaded.items[0].program);
+    close(cache->loaded.items[0].fd);
+    vec_remove(&cache->loaded, 0);
+}
+
+static bool are_alike(const struct program *a, const struct program *b)
+{
+    return a->count == b->count && memcmp(a->items, b->items, a->count * sizeof *a->items) == 0;
+}
+
+int fence_cache_load(struct fence_cache *cache, const struct fence *fence)
+{
+    struct program program = compile(fence);
+    AUTO_FREE struct bpf_insn *unkept = program.items;
+
+    vec_each (filter, &cache->loaded)
+        if (are_alike(&filter->program, &program))
+            return filter->fd;
+
+    int fd = load_program(&program);
+    if (fd < 0)
+        return -1;
+    if (cache->loaded.count == CACHED_MAX)
+        forget_oldest(cache);
+    program.items = TAKE(unkept);
+    *vec_push(&cache->loaded) = (struct loaded_filter){program, fd};
+    return fd;
+}
+
+void fence_cache_done(struct fence_cache *cache)
+{
+    while (cache->loaded.count)
+        forget_oldest(cache);
+    vec_free(&cache->loaded);
+}
+
+static int attach_filter(const struct fence *fence, int loaded_fd, const char *dir,
+                         struct error *err)
+{
+    AUTO_CLOSE int own_fd = loaded_fd < 0 ? load(fence) : -1;
+    int filter_fd = MAX(loaded_fd, own_fd);
     union bpf_attr request;
 
     if (filter_fd < 0)
@@ -149,11 +209,35 @@ static int write_rules(const struct fence *fence, const char *dir, struct error 
     return 0;
 }
 
-int fence_apply(const struct fence *fence, const struct cgroup *group, struct error *err)
+int fence_apply(const struct fence *fence, int filter_fd, const struct cgroup *group,
+                struct error *err)
 {
     if (!fence->denied.count)
         return 0;
     if (group->unified_fence)
-        return attach_filter(fence, group->unified, err);
+        return attach_filter(fence, filter_fd, group->unified, err);
     return group->devices ? write_rules(fence, group->devices, err) : 0;
+}
+
+int fence_hold(const struct fence *fence, const char *dir, struct error *err)
+{
+    AUTO_CLOSE int filter_fd = load(fence);
+    union bpf_attr request;
+
+    if (filter_fd < 0)
+        return error_sys(err, "cannot load a BPF device filter");
+
+    AUTO_CLOSE int dir_fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    memset(&request, 0, sizeof request);
+    request.link_create.prog_fd = (uint32_t)filter_fd;
+    request.link_create.target_fd = (uint32_t)dir_fd;
+    request.link_create.attach_type = BPF_CGROUP_DEVICE;
+
+    int fd = dir_fd < 0 ? -1 : (int)syscall(SYS_bpf, BPF_LINK_CREATE, &request, sizeof request);
+    return fd < 0
+               ? error_sys(
+                     err,
+                     "cannot link a BPF device filter to %s, which takes cgroup v2 and Linux 5.7",
+                     dir)
+               : fd;
 }

@@ -1,12 +1,16 @@
 #include "os/file.h"
 
 #include <dirent.h>
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <linux/posix_acl.h>
+#include <linux/posix_acl_xattr.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/str.h"
@@ -92,6 +96,13 @@ int file_replace(const char *path, const char *text, mode_t mode, bool durable, 
     return 0;
 }
 
+int file_move(const char *from, const char *to, struct error *err)
+{
+    if (rename(from, to) < 0 || sync_parent(to) < 0)
+        return error_sys(err, "cannot move %s to %s", from, to);
+    return 0;
+}
+
 int file_make_dirs(const char *path, mode_t mode, struct error *err)
 {
     if (mkdir(path, mode) == 0 || errno == EEXIST)
@@ -105,6 +116,27 @@ int file_make_dirs(const char *path, mode_t mode, struct error *err)
             return 0;
     }
     return error_sys(err, "cannot create the directory %s", path);
+}
+
+static struct posix_acl_xattr_entry acl_entry(uint16_t tag, uint16_t permissions, uid_t uid)
+{
+    return (struct posix_acl_xattr_entry){htole16(tag), htole16(permissions), htole32(uid)};
+}
+
+int file_admit(const char *path, uid_t uid, struct error *err)
+{
+    const uint16_t look = ACL_READ | ACL_EXECUTE;
+    const struct {
+        struct posix_acl_xattr_header header;
+        struct posix_acl_xattr_entry entries[5];
+    } acl = {{htole32(POSIX_ACL_XATTR_VERSION)},
+             {acl_entry(ACL_USER_OBJ, look | ACL_WRITE, 0), acl_entry(ACL_USER, look, uid),
+              acl_entry(ACL_GROUP_OBJ, 0, 0), acl_entry(ACL_MASK, look, 0),
+              acl_entry(ACL_OTHER, 0, 0)}};
+
+    if (setxattr(path, "system.posix_acl_access", &acl, sizeof acl, 0) < 0)
+        return error_sys(err, "cannot give %s an access control list", path);
+    return 0;
 }
 
 int file_list_dir(const char *path, struct strv *names, struct error *err)

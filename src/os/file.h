@@ -18,9 +18,13 @@ int file_write_all(int fd, const void *bytes, size_t length);
 int file_put(const char *path, const char *text, struct error *err);
 /* Creates or replaces a file in one move. With `durable`, it also survives a power cut. */
 int file_replace(const char *path, const char *text, mode_t mode, bool durable, struct error *err);
+/* Like rename(), but it survives a power cut. */
+int file_move(const char *from, const char *to, struct error *err);
 
 /* Makes a directory and those above it. New ones get `mode`, less the umask. */
 int file_make_dirs(const char *path, mode_t mode, struct error *err);
+/* Leaves it to its owner, and lets one other user read and run or enter it. It takes POSIX ACLs. */
+int file_admit(const char *path, uid_t uid, struct error *err);
 /* The names in a directory, apart from "." and "..". */
 int file_list_dir(const char *path, struct strv *names, struct error *err);
 /* Removes a directory that holds only files. */

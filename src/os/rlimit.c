@@ -17,6 +17,14 @@ void rlimit_raise_open_files(void)
     set_soft(RLIMIT_NOFILE, RLIM_INFINITY);
 }
 
+int64_t rlimit_open_files(void)
+{
+    struct rlimit limit;
+
+    return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? (int64_t)MIN(limit.rlim_cur, INT32_MAX)
+                                                 : INT32_MAX;
+}
+
 void rlimit_apply(const struct ints *soft_limits, const struct bitmap *except)
 {
     for (int resource = 0; resource < RLIM_NLIMITS && (size_t)resource < soft_limits->count;

@@ -66,13 +66,26 @@ int socket_listen(const char *path, mode_t mode, struct error *err)
     return fd_take(&fd);
 }
 
+static void limit_sends(int fd, int timeout_ms)
+{
+    struct timeval timeout = {timeout_ms / 1000, timeout_ms % 1000 * 1000L};
+
+    setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
+}
+
 int socket_connect(const char *path, int timeout_ms, struct error *err)
 {
     AUTO_CLOSE int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    struct timeval timeout = {timeout_ms / 1000, timeout_ms % 1000 * 1000L};
 
     if (fd >= 0)
-        setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
+        limit_sends(fd, timeout_ms);
+    return attach_to(fd, path, connect, "connect to", err) < 0 ? -1 : fd_take(&fd);
+}
+
+int socket_connect_datagrams(const char *path, struct error *err)
+{
+    AUTO_CLOSE int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+
     return attach_to(fd, path, connect, "connect to", err) < 0 ? -1 : fd_take(&fd);
 }
 
@@ -96,58 +109,87 @@ struct ints socket_peer_groups(int fd)
     return groups;
 }
 
-/* One byte of data, to carry three descriptors. */
-struct parcel {
-    char byte;
-    struct iovec data;
-    struct msghdr header;
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(3 * sizeof(int))];
-};
-
-static void parcel_init(struct parcel *parcel)
+int socket_pair(int ends[2], struct error *err)
 {
-    *parcel = (struct parcel){
-        .data = {&parcel->byte, 1},
-        .header = {.msg_iov = &parcel->data,
-                   .msg_iovlen = 1,
-                   .msg_control = parcel->control,
-                   .msg_controllen = sizeof parcel->control},
-    };
-}
-
-int socket_send_stdio(int fd, const int stdio[3], struct error *err)
-{
-    struct parcel parcel;
-
-    parcel_init(&parcel);
-    struct cmsghdr *rights = (struct cmsghdr *)parcel.control;
-    *rights = (struct cmsghdr){CMSG_LEN(3 * sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
-    memcpy(CMSG_DATA(rights), stdio, 3 * sizeof(int));
-    if (TEMP_FAILURE_RETRY(sendmsg(fd, &parcel.header, MSG_NOSIGNAL)) < 0)
-        return error_sys(err, "cannot pass a task its descriptors");
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+        return error_sys(err, "cannot make a pair of sockets");
     return 0;
 }
 
-int socket_receive_stdio(int fd, int stdio[3], struct error *err)
+int socket_packet_pair(int ends[2], int timeout_ms, struct error *err)
+{
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+        return error_sys(err, "cannot make a pair of sockets");
+    limit_sends(ends[0], timeout_ms);
+    return 0;
+}
+
+struct parcel {
+    struct iovec data;
+    struct msghdr header;
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(SOCKET_FDS_MAX * sizeof(int))];
+};
+
+static void parcel_init(struct parcel *parcel, struct iovec data, size_t count)
+{
+    *parcel = (struct parcel){
+        .data = data,
+        .header = {.msg_iov = &parcel->data,
+                   .msg_iovlen = 1,
+                   .msg_control = parcel->control,
+                   .msg_controllen = CMSG_LEN(count * sizeof(int))},
+    };
+}
+
+int socket_send_packet(int fd, struct iovec data, const int *fds, size_t count, struct error *err)
 {
     struct parcel parcel;
-    int received[sizeof parcel.control / sizeof(int)];
+
+    parcel_init(&parcel, data, count);
+    struct cmsghdr *rights = (struct cmsghdr *)parcel.control;
+    *rights = (struct cmsghdr){parcel.header.msg_controllen, SOL_SOCKET, SCM_RIGHTS};
+    memcpy(CMSG_DATA(rights), fds, count * sizeof(int));
+    if (TEMP_FAILURE_RETRY(sendmsg(fd, &parcel.header, MSG_NOSIGNAL)) < 0)
+        return error_sys(err, "cannot pass descriptors");
+    return 0;
+}
+
+/* One byte of data carries the descriptors. */
+int socket_send_fds(int fd, const int *fds, size_t count, struct error *err)
+{
+    return socket_send_packet(fd, (struct iovec){&(char){0}, 1}, fds, count, err);
+}
+
+static int receive(int fd, struct iovec data, int *fds, size_t least, size_t most,
+                   struct error *err)
+{
+    struct parcel parcel;
     size_t count = 0;
 
-    parcel_init(&parcel);
-    if (recvmsg(fd, &parcel.header, MSG_CMSG_CLOEXEC | MSG_DONTWAIT) < 0)
-        return error_sys(err, "cannot receive a task's descriptors");
+    parcel_init(&parcel, data, most);
+    ssize_t length = TEMP_FAILURE_RETRY(recvmsg(fd, &parcel.header, MSG_CMSG_CLOEXEC));
+    if (length < 0)
+        return error_sys(err, "cannot receive descriptors");
 
     struct cmsghdr *rights = CMSG_FIRSTHDR(&parcel.header);
     if (rights && rights->cmsg_level == SOL_SOCKET && rights->cmsg_type == SCM_RIGHTS) {
         count = (rights->cmsg_len - CMSG_LEN(0)) / sizeof(int);
-        memcpy(received, CMSG_DATA(rights), count * sizeof(int));
+        memcpy(fds, CMSG_DATA(rights), count * sizeof(int));
     }
-    if (count != 3) {
-        while (count)
-            close(received[--count]);
-        return error_set(err, EPROTO, "a task's descriptors did not arrive");
-    }
-    memcpy(stdio, received, 3 * sizeof(int));
-    return 0;
+    if (count >= least)
+        return 0;
+    while (count)
+        fd_close_at(&fds[--count]);
+    return error_set(err, length ? EPROTO : ECONNRESET,
+                     "the descriptors that were to be passed did not arrive");
+}
+
+int socket_receive_fds(int fd, int *fds, size_t least, size_t most, struct error *err)
+{
+    return receive(fd, (struct iovec){&(char){0}, 1}, fds, least, most, err);
+}
+
+int socket_receive_packet(int fd, struct iovec data, int *fds, size_t most, struct error *err)
+{
+    return receive(fd, data, fds, 1, most, err);
 }

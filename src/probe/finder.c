@@ -3,6 +3,7 @@
 #include "base/str.h"
 #include "gpu/order.h"
 #include "gpu/sources.h"
+#include "gpu/sysfs.h"
 
 static struct gpu_survey find_nvidia(struct finder *finder)
 {
@@ -31,7 +32,7 @@ static void add_other_vendors(struct gpu_survey *survey, const struct machine *m
     order_merge(&survey->gpus, &intel.gpus);
 }
 
-struct gpu_survey finder_look(struct finder *finder)
+static struct gpu_survey find(struct finder *finder)
 {
     struct gpu_survey survey = {0};
 
@@ -45,5 +46,15 @@ struct gpu_survey finder_look(struct finder *finder)
     }
     if (finder->mode == AUTODETECT_FULL)
         add_other_vendors(&survey, finder->machine);
+    return survey;
+}
+
+struct gpu_survey finder_look(struct finder *finder)
+{
+    struct gpu_survey survey = find(finder);
+
+    vec_each (gpu, &survey.gpus)
+        if (gpu->pci)
+            gpu->bridges = sysfs_pci_bridges("", gpu->pci);
     return survey;
 }

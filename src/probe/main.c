@@ -1,7 +1,9 @@
 /*
- * berth-probe [--detect=MODE] [--watch]: looks at the hardware, and reports on its channel. It is
- * the only process that loads a vendor's library, so a driver that hangs or crashes costs nothing
- * else.
+ * berth-probe [--detect=MODE] [--watch [--sample]]: looks at the hardware, and reports on its
+ * channel. It is the only process that loads a vendor's library, so a driver that hangs or crashes
+ * costs nothing else.
+ *
+ * berth-probe --adjust: carries out the one ADJUST_GPU that it is sent.
  */
 #include <errno.h>
 #include <signal.h>
@@ -10,8 +12,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/crash.h"
 #include "base/log.h"
 #include "base/str.h"
+#include "gpu/nvml_adjust.h"
 #include "os/spawn.h"
 #include "probe/topology.h"
 #include "probe/watch.h"
@@ -27,6 +31,7 @@ static bool has_channel(void)
 struct request {
     enum autodetect mode;
     bool watch;
+    bool sample;
 };
 
 static enum autodetect mode_named(const char *name)
@@ -42,6 +47,8 @@ static int parse_arguments(struct request *request, char **words, struct error *
     for (; *words; words++) {
         if (str_equal(*words, "--watch"))
             request->watch = true;
+        else if (str_equal(*words, "--sample"))
+            request->sample = true;
         else if (!(request->mode = mode_named(str_after(*words, "--detect="))))
             return error_set(err, EINVAL,
                              "berth-probe does not know '%s'\n"
@@ -57,16 +64,31 @@ static int report(const struct request *request, struct error *err)
     AUTO(machine) machine = {0};
     struct finder finder = {request->mode, &machine};
 
+    crash_point("probe/before-machine");
     if (topology_read(&machine, err) < 0 ||
         frame_send(SPAWN_CHANNEL_FD, MSG_MACHINE, &machine, err) < 0)
         return -1;
+    crash_point("probe/after-machine");
     if (request->watch) {
-        watch_run(&finder, SPAWN_CHANNEL_FD);
+        watch_run(&finder, SPAWN_CHANNEL_FD, request->sample);
         return 0;
     }
 
     AUTO(gpu_survey) survey = finder_look(&finder);
     return frame_send(SPAWN_CHANNEL_FD, MSG_GPU_SURVEY, &survey, err);
+}
+
+/* Whoever asked is not its parent, and kills it if it takes too long. */
+static int adjust(void)
+{
+    AUTO(gpu_adjustment) adjustment = {0};
+    AUTO(notice) report = {0};
+    AUTO(error) err = {0};
+
+    if (frame_expect(SPAWN_CHANNEL_FD, MSG_ADJUST_GPU, &adjustment, -1, &err) < 0 ||
+        nvml_adjust(&adjustment, &report.text, &err) < 0)
+        return frame_send(SPAWN_CHANNEL_FD, MSG_ERROR, &(struct refusal){err.code, err.text}, NULL);
+    return frame_send(SPAWN_CHANNEL_FD, MSG_NOTICE, &report, NULL);
 }
 
 int main(int argc, char **argv)
@@ -80,6 +102,8 @@ int main(int argc, char **argv)
               stderr);
         return 2;
     }
+    if (argc == 2 && str_equal(argv[1], "--adjust"))
+        _exit(adjust() < 0);
     /* A stuck probe must not outlive whoever asked. If they have gone already, sending fails. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (parse_arguments(&request, argv + (argc > 0), &err) < 0 || report(&request, &err) < 0) {

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "base/crash.h"
 #include "base/str.h"
 #include "os/clock.h"
 #include "probe/modprobe.h"
@@ -19,6 +20,7 @@ enum {
 struct watch {
     struct finder *finder;
     int fd;
+    bool with_samples;
     int64_t started_ms;
     struct modprobe modprobe;
     struct renewal renewal;
@@ -52,6 +54,15 @@ static int tell_changes(struct watch *watch, struct gpu_survey *found)
     return tell(watch);
 }
 
+static int tell_samples(struct watch *watch)
+{
+    AUTO(gpu_samples) samples = inquiries_take_samples(&watch->finder->nvml.inquiries);
+
+    return watch->with_samples && samples.gpus.count
+               ? frame_send(watch->fd, MSG_GPU_SAMPLES, &samples, NULL)
+               : 0;
+}
+
 /* Files are asked for first, so that no job starts before nvidia-uvm could have been made. */
 static int look(struct watch *watch)
 {
@@ -61,6 +72,9 @@ static int look(struct watch *watch)
         gpu_survey_done(&found);
         found = finder_look(watch->finder);
     }
+    if (tell_samples(watch) < 0)
+        return -1;
+    crash_point("probe/after-look");
     if (watch->renewing && inquiries_are_waking(&watch->finder->nvml.inquiries))
         return 0;
     if (TAKE(watch->renewing))
@@ -98,9 +112,9 @@ static int answer_until(const struct watch *watch, int64_t deadline_ms)
     return 0;
 }
 
-void watch_run(struct finder *finder, int channel_fd)
+void watch_run(struct finder *finder, int channel_fd, bool with_samples)
 {
-    AUTO(watch) watch = {finder, channel_fd, clock_steady_ms()};
+    AUTO(watch) watch = {finder, channel_fd, with_samples, clock_steady_ms()};
 
     finder->patience_ms = LOOK_MS;
     watch.renewal.last_ms = watch.started_ms;

@@ -6,6 +6,7 @@
 
 /*
  * Sends a GPU_SURVEY at once, after each change, and in answer to any byte that it receives, which
- * is how it shows that it is alive. Returns when the channel closes.
+ * is how it shows that it is alive. `with_samples`, it sends GPU_SAMPLES after each look. Returns
+ * when the channel closes.
  */
-void watch_run(struct finder *finder, int channel_fd);
+void watch_run(struct finder *finder, int channel_fd, bool with_samples);

@@ -1,24 +1,13 @@
 #include "proto/codec.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 
-#include "base/buf.h"
 #include "base/str.h"
+#include "proto/skim.h"
 
 static const char hex_digits[] = "0123456789abcdef";
-
-static json_t *encode_string(const char *text)
-{
-    json_t *json = json_string(text);
-    AUTO(buf) hex = {0};
-
-    if (json)
-        return json;
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
-        buf_add(&hex, (char[]){hex_digits[*c >> 4], hex_digits[*c & 15]}, 2);
-    return json_pack("{ss}", "hex", buf_text(&hex));
-}
 
 static char *decode_string(const json_t *json)
 {
@@ -34,74 +23,142 @@ static char *decode_string(const json_t *json)
     return buf_take(&bytes);
 }
 
-static json_t *encode_array(const struct field *field, const void *value)
+/* Text is written directly: to build jansson's tree first took a fifth of the controller's time. */
+static void write_quoted(struct buf *out, const char *plain, size_t length)
+{
+    char *to = buf_extend(out, length + 2);
+
+    to[0] = to[length + 1] = '"';
+    memcpy(to + 1, plain, length);
+}
+
+static void write_hex(struct buf *out, const char *text)
+{
+    buf_add_str(out, "{\"hex\":\"");
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+        buf_add(out, (char[]){hex_digits[*c >> 4], hex_digits[*c & 15]}, 2);
+    buf_add_str(out, "\"}");
+}
+
+static int append(const char *bytes, size_t length, void *out)
+{
+    buf_add(out, bytes, length);
+    return 0;
+}
+
+static void write_string(struct buf *out, const char *text)
+{
+    const char *end = text;
+
+    while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
+        end++;
+    if (!*end) {
+        write_quoted(out, text, (size_t)(end - text));
+        return;
+    }
+
+    json_auto_t *json = json_string(text);
+    if (json)
+        json_dump_callback(json, append, out, JSON_ENCODE_ANY);
+    else
+        write_hex(out, text);
+}
+
+static void write_bitmap(struct buf *out, const struct bitmap *map)
+{
+    AUTO_FREE char *text = bitmap_format(map);
+
+    write_string(out, text);
+}
+
+static void write_array(struct buf *out, const struct field *field, const void *value)
 {
     const struct vec *vec = value;
-    json_t *array = vec->count ? json_array() : NULL;
 
     for (size_t i = 0; i < vec->count; i++) {
-        json_t *item;
-
+        buf_add_char(out, i ? ',' : '[');
         if (field->type == FIELD_STRV)
-            item = encode_string(((const struct strv *)value)->items[i]);
+            write_string(out, ((const struct strv *)value)->items[i]);
         else if (field->type == FIELD_INTS)
-            item = json_integer(((const struct ints *)value)->items[i]);
+            buf_add_int(out, ((const struct ints *)value)->items[i]);
         else
-            item = codec_encode(field->schema, vec->items + i * field->schema->size);
-        json_array_append_new(array, item);
+            codec_write(out, field->schema, vec->items + i * field->schema->size);
     }
-    return array;
+    buf_add_char(out, ']');
 }
 
-static json_t *encode_bitmap(const struct bitmap *map)
-{
-    AUTO_FREE char *text = map->count ? bitmap_format(map) : NULL;
-
-    return text ? json_string(text) : NULL;
-}
-
-static json_t *encode_nested(const struct schema *schema, const void *record)
-{
-    json_auto_t *object = codec_encode(schema, record);
-
-    return json_object_size(object) ? json_incref(object) : NULL;
-}
-
-/* NULL if the value is zero. */
-static json_t *encode_field(const struct field *field, const void *value)
+static void write_value(struct buf *out, const struct field *field, const void *value)
 {
     switch (field->type) {
     case FIELD_BOOL:
-        return *(const bool *)value ? json_true() : NULL;
+        buf_add_str(out, "true");
+        break;
     case FIELD_INT:
-        return *(const int64_t *)value ? json_integer(*(const int64_t *)value) : NULL;
+        buf_add_int(out, *(const int64_t *)value);
+        break;
     case FIELD_ENUM:
-        return *(const int *)value ? json_string(field->names[*(const int *)value]) : NULL;
+        write_string(out, field->names[*(const int *)value]);
+        break;
     case FIELD_STRING:
-        return *(char *const *)value ? encode_string(*(char *const *)value) : NULL;
+        write_string(out, *(char *const *)value);
+        break;
     case FIELD_BITMAP:
-        return encode_bitmap(value);
+        write_bitmap(out, value);
+        break;
     case FIELD_RECORD:
-        return encode_nested(field->schema, value);
+        codec_write(out, field->schema, value);
+        break;
     case FIELD_STRV:
     case FIELD_INTS:
     case FIELD_LIST:
-        return encode_array(field, value);
+        write_array(out, field, value);
+        break;
     }
-    return NULL;
 }
 
-json_t *codec_encode(const struct schema *schema, const void *record)
+static bool is_zero(const struct field *field, const void *value);
+
+static bool is_empty(const struct schema *schema, const void *record)
 {
-    json_t *object = json_object();
+    schema_each (field, schema)
+        if (!is_zero(field, field_in(field, record)))
+            return false;
+    return true;
+}
 
-    schema_each (field, schema) {
-        json_t *value = encode_field(field, field_in(field, record));
-
-        if (value)
-            json_object_set_new_nocheck(object, field->name, value);
+static bool is_zero(const struct field *field, const void *value)
+{
+    switch (field->type) {
+    case FIELD_BOOL:
+        return !*(const bool *)value;
+    case FIELD_INT:
+        return !*(const int64_t *)value;
+    case FIELD_ENUM:
+        return !*(const int *)value;
+    case FIELD_STRING:
+        return !*(char *const *)value;
+    case FIELD_RECORD:
+        return is_empty(field->schema, value);
+    default:
+        return !((const struct vec *)value)->count;
     }
-    return object;
+}
+
+void codec_write(struct buf *out, const struct schema *schema, const void *record)
+{
+    bool is_first = true;
+
+    buf_add_char(out, '{');
+    schema_each (field, schema) {
+        if (field->bulk || is_zero(field, field_in(field, record)))
+            continue;
+        if (!TAKE(is_first))
+            buf_add_char(out, ',');
+        write_quoted(out, field->name, strlen(field->name));
+        buf_add_char(out, ':');
+        write_value(out, field, field_in(field, record));
+    }
+    buf_add_char(out, '}');
 }
 
 static bool decode_item(const struct field *field, const json_t *json, void *vec)
@@ -150,7 +207,7 @@ int codec_decode(const struct schema *schema, const json_t *json, void *record, 
     schema_each (field, schema) {
         const json_t *value = json_object_get(json, field->name);
 
-        if (value && !decode_field(field, value, field_in(field, record))) {
+        if (value && !field->bulk && !decode_field(field, value, field_in(field, record))) {
             record_done(schema, record);
             return error_set(err, EPROTO, "the field '%s' is malformed", field->name);
         }
@@ -160,16 +217,19 @@ int codec_decode(const struct schema *schema, const json_t *json, void *record, 
 
 char *codec_to_text(const struct schema *schema, const void *record)
 {
-    json_auto_t *json = codec_encode(schema, record);
+    struct buf text = {0};
 
-    return json_dumps(json, JSON_COMPACT);
+    codec_write(&text, schema, record);
+    return text.data;
 }
 
 int codec_from_text(const struct schema *schema, const char *text, void *record, struct error *err)
 {
+    if (skim_record((struct skim){text, text + strlen(text)}, "", schema, record))
+        return 0;
+
     json_error_t problem;
     json_auto_t *json = json_loads(text, 0, &problem);
-
     if (!json)
         return error_set(err, EPROTO, "malformed JSON: %s", problem.text);
     return codec_decode(schema, json, record, err);
@@ -177,9 +237,11 @@ int codec_from_text(const struct schema *schema, const char *text, void *record,
 
 char *codec_field_to_text(const struct field *field, const void *value)
 {
-    json_auto_t *json = encode_field(field, value);
+    struct buf text = {0};
 
-    return json ? json_dumps(json, JSON_COMPACT | JSON_ENCODE_ANY) : NULL;
+    if (!is_zero(field, value))
+        write_value(&text, field, value);
+    return text.data;
 }
 
 bool codec_field_from_text(const struct field *field, const char *text, void *value)
@@ -187,4 +249,18 @@ bool codec_field_from_text(const struct field *field, const char *text, void *va
     json_auto_t *json = json_loads(text, JSON_DECODE_ANY, NULL);
 
     return json && decode_field(field, json, value);
+}
+
+json_t *codec_plain_text(const char *text)
+{
+    json_t *json = text ? json_string(text) : json_null();
+
+    if (json || !text)
+        return json;
+
+    AUTO_FREE char *ascii = str_copy(text);
+    for (char *c = ascii; *c; c++)
+        if (!isascii(*c))
+            *c = '?';
+    return json_string(ascii);
 }

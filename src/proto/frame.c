@@ -7,19 +7,21 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum {
-    HEADER_BYTES = sizeof(uint32_t)
-};
-
 void frame_encode(struct buf *out, enum message_type type, const void *body)
 {
     size_t start = out->length;
     uint32_t header = 0;
 
-    buf_add(out, &header, HEADER_BYTES);
+    buf_add(out, &header, FRAME_HEADER_BYTES);
     message_encode(out, type, body);
-    header = htonl((uint32_t)(out->length - start - HEADER_BYTES));
-    memcpy(out->data + start, &header, HEADER_BYTES);
+    header = htonl((uint32_t)(out->length - start - FRAME_HEADER_BYTES));
+    memcpy(out->data + start, &header, FRAME_HEADER_BYTES);
+}
+
+void frame_add(struct buf *out, const char *text, size_t length)
+{
+    buf_add(out, &(uint32_t){htonl((uint32_t)length)}, FRAME_HEADER_BYTES);
+    buf_add(out, text, length);
 }
 
 /* The size of the first frame, or of its header until that is complete. */
@@ -27,24 +29,43 @@ static size_t frame_size(const struct buf *received)
 {
     uint32_t header = 0;
 
-    if (received->length >= HEADER_BYTES)
-        memcpy(&header, received->data, HEADER_BYTES);
-    return HEADER_BYTES + (size_t)ntohl(header);
+    if (received->length >= FRAME_HEADER_BYTES)
+        memcpy(&header, received->data, FRAME_HEADER_BYTES);
+    return FRAME_HEADER_BYTES + (size_t)ntohl(header);
 }
 
-int frame_take(struct buf *received, struct message *message, struct error *err)
+int frame_peek(const struct buf *received, size_t *length, struct error *err)
 {
     size_t size = frame_size(received);
 
     if (size > MESSAGE_MAX_BYTES)
         return error_set(err, EMSGSIZE, "a message of %zu bytes is over the limit of %d MiB", size,
                          MESSAGE_MAX_BYTES >> 20);
-    if (received->length < size)
-        return 0;
-    if (message_decode(message, received->data + HEADER_BYTES, size - HEADER_BYTES, err) < 0)
+    *length = size - FRAME_HEADER_BYTES;
+    return received->length >= size;
+}
+
+int frame_take(struct buf *received, struct message *message, struct error *err)
+{
+    size_t length;
+    int found = frame_peek(received, &length, err);
+
+    if (found <= 0)
+        return found;
+    if (message_decode(message, received->data + FRAME_HEADER_BYTES, length, err) < 0)
         return -1;
-    buf_consume(received, size);
+    buf_consume(received, FRAME_HEADER_BYTES + length);
     return 1;
+}
+
+int frame_take_known(struct buf *received, struct message *message)
+{
+    AUTO(error) err = {0};
+    int taken;
+
+    while ((taken = frame_take(received, message, &err)) < 0 && err.code == ENOSYS)
+        buf_consume(received, frame_size(received));
+    return taken;
 }
 
 int frame_send(int fd, enum message_type type, const void *body, struct error *err)

@@ -13,7 +13,7 @@ bool link_receive(struct link *link, struct message *message)
     char chunk[1 << 14];
     int taken = 0;
 
-    while (link->fd >= 0 && (taken = frame_take(&link->received, message, NULL)) == 0) {
+    while (link->fd >= 0 && (taken = frame_take_known(&link->received, message)) == 0) {
         ssize_t length = recv(link->fd, chunk, sizeof chunk, MSG_DONTWAIT);
 
         if (length < 0 && (errno == EAGAIN || errno == EINTR))
@@ -25,6 +25,15 @@ bool link_receive(struct link *link, struct message *message)
     if (taken <= 0)
         link_done(link);
     return taken > 0;
+}
+
+void link_discard(struct link *link)
+{
+    for (bool more = true; more;) {
+        AUTO(message) message = {0};
+
+        more = link_receive(link, &message);
+    }
 }
 
 void link_send(struct link *link, enum message_type type, const void *body)

@@ -16,6 +16,8 @@ struct pollfd link_pollfd(const struct link *link);
 
 /* Gives the next whole message, if one has come. At the end of the stream, `fd` becomes -1. */
 bool link_receive(struct link *link, struct message *message);
+/* Receives all that has come, and drops it. */
+void link_discard(struct link *link);
 
 void link_send(struct link *link, enum message_type type, const void *body);
 void link_flush(struct link *link);

@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/str.h"
 #include "proto/codec.h"
+#include "proto/skim.h"
 
 #define ROW(type, body) {#type, &body##_schema},
 static const struct {
@@ -16,21 +18,61 @@ const struct schema *message_schema(enum message_type type)
     return messages[type].schema;
 }
 
-static int append(const char *bytes, size_t length, void *out)
+const char *message_name(enum message_type type)
 {
-    buf_add(out, bytes, length);
-    return 0;
+    return messages[type].name;
+}
+
+/* NULL if there is none. */
+static char **bulk_of(enum message_type type, const void *body)
+{
+    schema_each (field, messages[type].schema)
+        if (field->bulk && body)
+            return field_in(field, body);
+    return NULL;
 }
 
 void message_encode(struct buf *out, enum message_type type, const void *body)
 {
-    json_auto_t *json = json_pack("{ssso}", "type", messages[type].name, "body",
-                                  body ? codec_encode(messages[type].schema, body) : json_object());
+    char **bulk = bulk_of(type, body);
 
-    json_dump_callback(json, append, out, JSON_COMPACT);
+    buf_add_str(out, "{\"type\":\"");
+    buf_add_str(out, messages[type].name);
+    buf_add_str(out, "\",\"body\":");
+    if (body)
+        codec_write(out, messages[type].schema, body);
+    else
+        buf_add_str(out, "{}");
+    buf_add_char(out, '}');
+    if (bulk && *bulk) {
+        buf_add_char(out, '\0');
+        buf_add_str(out, *bulk);
+    }
 }
 
-int message_decode(struct message *message, const char *text, size_t length, struct error *err)
+typedef bool wanted_fn(enum message_type type);
+
+static bool skim_message(wanted_fn *wanted, struct message *message, struct skim skim)
+{
+    if (!skim_literal(&skim, "{\"type\":\""))
+        return false;
+    for (enum message_type type = 0; type < MSG_COUNT; type++) {
+        struct skim rest = skim;
+
+        if (!skim_literal(&rest, messages[type].name) || !skim_literal(&rest, "\",\"body\":"))
+            continue;
+
+        AUTO_FREE void *body = mem_zeroed(messages[type].schema->size);
+        if (!wanted(type) || !skim_record(rest, "}", messages[type].schema, body))
+            return false;
+        *message = (struct message){type, TAKE(body)};
+        return true;
+    }
+    return false;
+}
+
+static int parse_message(wanted_fn *wanted, struct message *message, const char *text,
+                         size_t length, struct error *err)
 {
     json_error_t problem;
     json_auto_t *json = json_loadb(text, length, 0, &problem);
@@ -42,13 +84,40 @@ int message_decode(struct message *message, const char *text, size_t length, str
         if (strcmp(name, messages[type].name) != 0)
             continue;
 
-        AUTO_FREE void *body = mem_zeroed(messages[type].schema->size);
-        if (codec_decode(messages[type].schema, json_object_get(json, "body"), body, err) < 0)
+        AUTO_FREE void *body = wanted(type) ? mem_zeroed(messages[type].schema->size) : NULL;
+        if (body &&
+            codec_decode(messages[type].schema, json_object_get(json, "body"), body, err) < 0)
             return error_wrap(err, "malformed %s message", name);
         *message = (struct message){type, TAKE(body)};
         return 0;
     }
     return error_set(err, ENOSYS, "unknown message '%.40s'; is its sender a newer Berth?", name);
+}
+
+int message_decode_if(wanted_fn *wanted, struct message *message, const char *text, size_t length,
+                      struct error *err)
+{
+    size_t json_length = strnlen(text, length);
+
+    if (!skim_message(wanted, message, (struct skim){text, text + json_length}) &&
+        parse_message(wanted, message, text, json_length, err) < 0)
+        return -1;
+
+    char **bulk = bulk_of(message->type, message->body);
+    if (bulk && json_length < length)
+        *bulk = str_copy_n(text + json_length + 1, length - json_length - 1);
+    return 0;
+}
+
+static bool is_any(enum message_type type)
+{
+    (void)type;
+    return true;
+}
+
+int message_decode(struct message *message, const char *text, size_t length, struct error *err)
+{
+    return message_decode_if(is_any, message, text, length, err);
 }
 
 struct message message_copy(enum message_type type, const void *body)
@@ -73,4 +142,21 @@ void message_done(struct message *message)
     if (message->body)
         record_done(messages[message->type].schema, message->body);
     free(TAKE(*message).body);
+}
+
+void message_enclose(struct buf *out, enum message_type type, const void *body, const char *text,
+                     size_t length)
+{
+    message_encode(out, type, body);
+    buf_add_char(out, '\0');
+    buf_add(out, text, length);
+}
+
+int message_open(struct message *message, struct enclosure *enclosure, const char *text,
+                 size_t length, struct error *err)
+{
+    size_t own = strnlen(text, length), start = MIN(own + 1, length);
+
+    *enclosure = (struct enclosure){text + start, length - start};
+    return message_decode(message, text, own, err);
 }

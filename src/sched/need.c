@@ -1,44 +1,26 @@
 #include "sched/need.h"
 
-#include <errno.h>
+#include "base/buf.h"
+#include "base/str.h"
 
-#define INVALID_MEMORY "Memory specification can not be satisfied"
-
-static bool within(int64_t number, int64_t min, int64_t max)
+struct need need_of(const struct shape *shape, const struct demand *demand, struct portion portion)
 {
-    return number >= min && number <= max;
-}
+    bool by_socket = demand->gpus_per_socket && demand->sockets_per_node;
 
-int need_init(struct need *need, const struct demand *demand, struct error *err)
-{
-    if (!within(demand->ntasks, 0, TASKS_MAX) || !within(demand->ntasks_per_node, 0, TASKS_MAX))
-        return error_set(err, EINVAL,
-                         "Task count specification invalid\nthe most is %d on one node", TASKS_MAX);
-    if (!within(demand->cpus_per_task, 0, INT32_MAX) || !within(demand->cpus_per_gpu, 0, INT32_MAX))
-        return error_set(err, EINVAL, "CPU count specification invalid");
-    if (!within(demand->mem_mib, MEM_ALL, MEM_MAX_MIB) ||
-        !within(demand->mem_per_cpu_mib, 0, MEM_MAX_MIB) ||
-        !within(demand->mem_per_gpu_mib, 0, MEM_MAX_MIB))
-        return error_set(err, EINVAL, INVALID_MEMORY);
-
-    AUTO(need)
-    parsed = {
-        .tasks = demand_tasks(demand),
-        .cpus = demand_cpus(demand),
-        .mem_mib = demand->mem_per_cpu_mib ? 0 : demand_mem_mib(demand),
+    return (struct need){
+        .tasks = demand->overcommit ? 1 : portion.tasks,
+        .cpus = shape_cpus(shape, demand, portion),
+        .threads_per_core = demand->threads_per_core,
+        .tasks_per_core = demand->ntasks_per_core,
+        .mem_mib = demand->mem_per_cpu_mib ? 0 : shape_mem_mib(shape, demand, portion),
         .mem_per_cpu_mib = demand->mem_per_cpu_mib,
+        .gpus = &shape->gpus,
+        .gpu_factor = shape_gpu_factor(shape, portion),
+        .gpus_per_socket = by_socket ? gpu_asks_total(&shape->gpus) / demand->sockets_per_node : 0,
+        .near_gpus = demand->enforce_binding,
+        .gres = &shape->gres,
+        .share = shape->share,
     };
-    if (gpu_asks_parse(&parsed.gpus, demand, err) < 0 ||
-        gres_asks_parse(&parsed.gres, demand, err) < 0)
-        return -1;
-    *need = TAKE(parsed);
-    return 0;
-}
-
-void need_done(struct need *need)
-{
-    gpu_asks_done(&need->gpus);
-    gres_specs_done(&need->gres);
 }
 
 struct job_defaults need_defaults(const struct partition *partition,
@@ -59,6 +41,38 @@ struct job_defaults need_defaults(const struct partition *partition,
         own.max_mem_per_node_mib = general->max_mem_per_node_mib;
     }
     return own;
+}
+
+/* Any way of asking for GPUs, or for none, speaks for all the other ways. */
+static bool speaks_of(const struct demand *demand, const char *name)
+{
+    struct demand rest = *demand;
+    AUTO(gres_specs) own = {0};
+
+    rest.gres = NULL;
+    gres_list_parse(&own, demand->gres, NULL);
+    vec_each (spec, &own)
+        if (str_equal(spec->name, name) || strcasecmp(spec->name, "none") == 0 ||
+            (gres_is_of_gpus(spec->name) && gres_is_of_gpus(name)))
+            return true;
+    return gres_is_of_gpus(name) && (gres_given(&rest) || demand->ntasks_per_gpu);
+}
+
+char *need_default_gres(const struct demand *demand, const struct partition *partition)
+{
+    struct buf list = {0};
+
+    if (demand->gres)
+        buf_add_str(&list, demand->gres);
+    vec_each (spec, &partition->default_gres) {
+        AUTO_FREE char *item = gres_spec_format(spec);
+
+        if (!speaks_of(demand, spec->name)) {
+            buf_separate(&list, ",");
+            buf_add_str(&list, item);
+        }
+    }
+    return list.data;
 }
 
 static void default_memory(struct demand *demand, bool has_gpus,
@@ -83,26 +97,26 @@ static int64_t divide_up(int64_t amount, int64_t by)
 /* As in Slurm, a job that wants more than MaxMemPerCPU is given more CPUs to go with it. */
 static void fit_memory_per_cpu(struct demand *demand, int64_t max_mib)
 {
-    int64_t mem_mib = demand_mem_mib(demand), cpus = divide_up(mem_mib, max_mib);
+    struct totals totals = shape_totals(demand);
+    int64_t cpus = divide_up(totals.mem_mib, max_mib);
 
-    if (cpus <= demand_cpus(demand))
+    if (cpus <= totals.cpus)
         return;
-    demand->cpus_per_task = divide_up(cpus, demand_tasks(demand));
+    demand->cpus_per_task = divide_up(cpus, totals.tasks);
     if (demand->mem_per_cpu_mib)
-        demand->mem_per_cpu_mib = divide_up(mem_mib, demand_cpus(demand));
+        demand->mem_per_cpu_mib = divide_up(totals.mem_mib, MAX(shape_totals(demand).cpus, 1));
 }
 
 void need_apply_defaults(struct demand *demand, const struct job_defaults *defaults,
                          enum memory_policy policy)
 {
-    AUTO(gpu_asks) gpus = {0};
+    struct totals totals = shape_totals(demand);
 
-    gpu_asks_parse(&gpus, demand, NULL);
-    if (gpus.count && !demand->cpus_per_task && !demand->cpus_per_gpu)
+    if (totals.gpus && !demand->cpus_per_task && !demand->cpus_per_gpu)
         demand->cpus_per_gpu = defaults->cpus_per_gpu;
-    if (!demand_mem_mib(demand)) {
+    if (!totals.mem_mib) {
         demand->mem_per_gpu_mib = 0;
-        default_memory(demand, gpus.count > 0, defaults, policy);
+        default_memory(demand, totals.gpus > 0, defaults, policy);
     }
     /* "All" is all that the limits allow. */
     if (demand->mem_mib == MEM_ALL &&

@@ -11,6 +11,7 @@ struct site {
     int64_t cpus_per_unit; /* they are granted in aligned runs of this many, such as cores */
     int64_t cpus_per_task; /* what each task's are rounded up to */
     bool every_gpu;        /* a job takes all that are there */
+    const struct gres_specs *max_gres; /* MaxGres=, or NULL */
 };
 
 enum resource {
@@ -19,6 +20,8 @@ enum resource {
     RESOURCE_MEMORY,
     RESOURCE_GPUS,
     RESOURCE_GRES,
+    RESOURCE_TASKS,
+    RESOURCE_NODES,
 };
 
 /* The first thing that a pool lacks. The strings are the need's. */
@@ -27,7 +30,10 @@ struct shortfall {
     int64_t asked;
     int64_t available;
     const char *type; /* or NULL for any */
-    const char *gres;
+    const char *gres; /* its name. With RESOURCE_GPUS, that of a share which the amounts are in */
+    const char *node; /* from spread_over(): the one that lacks it, or NULL for all together */
+    bool by_limit;    /* it is there, but may not be given */
+    int64_t gpu_mem_mib; /* that each of the GPUs was to have, or 0 */
 };
 
 /* RESOURCE_NONE if the need can be met. */

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/str.h"
@@ -10,6 +11,8 @@
 #include "os/file.h"
 #include "os/host.h"
 #include "proto/codec.h"
+
+#define BLANK ".blank"
 
 struct format {
     int64_t version;
@@ -21,6 +24,23 @@ RECORD(format);
 SCHEMA(format,
     FIELD(format, version),
     FIELD(format, id));
+
+SCHEMA(planned_cpu,
+    FIELD(planned_cpu, id),
+    FIELD(planned_cpu, number),
+    FIELD(planned_cpu, core),
+    FIELD(planned_cpu, socket));
+
+SCHEMA(planned_gpu,
+    FIELD(planned_gpu, index),
+    FIELD(planned_gpu, id),
+    FIELD(planned_gpu, type),
+    FIELD(planned_gpu, cpus),
+    FIELD(planned_gpu, names),
+    FIELD(planned_gpu, uuid),
+    FIELD(planned_gpu, pci),
+    FIELD(planned_gpu, is_nvidia),
+    FIELD(planned_gpu, limits_memory));
 
 SCHEMA(plan,
     RECORD_FIELD(plan, launch, launch),
@@ -34,17 +54,33 @@ SCHEMA(plan,
     FIELD(plan, job_cpus),
     FIELD(plan, step_cpus),
     FIELD(plan, job_gpus),
-    FIELD(plan, step_gpus),
+    LIST_FIELD(plan, cpus, planned_cpu),
+    LIST_FIELD(plan, gpus, planned_gpu),
     FIELD(plan, gpu_variables));
 // clang-format on
 
-static int write_record(const char *dir, const char *name, const struct schema *schema,
-                        const void *record, bool durable, struct error *err)
+static int write_format(const char *spool, const struct format *format, struct error *err)
 {
-    AUTO_FREE char *path = str_format("%s/%s", dir, name);
-    AUTO_FREE char *text = codec_to_text(schema, record);
+    AUTO_FREE char *path = str_format("%s/format.json", spool);
+    AUTO_FREE char *text = codec_to_text(&format_schema, format);
 
-    return file_replace(path, text, 0600, durable, err);
+    return file_replace(path, text, 0600, true, err);
+}
+
+/* O_TRUNC would make ext4 send the text to the disk at once. */
+static int write_record(const char *dir, const char *name, const struct schema *schema,
+                        const void *record, struct error *err)
+{
+    AUTO_FREE char *path = str_format("%s/%s", dir, name), *blank = str_format("%s" BLANK, path);
+    AUTO_FREE char *text = codec_to_text(schema, record);
+    AUTO_CLOSE int fd = open(blank, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+
+    if (fd < 0)
+        return error_sys(err, "cannot create %s", path);
+    if (file_write_all(fd, text, strlen(text)) < 0 || ftruncate(fd, (off_t)strlen(text)) < 0 ||
+        rename(blank, path) < 0)
+        return error_sys(err, "cannot write %s", path);
+    return 0;
 }
 
 static int read_record(const char *dir, const char *name, const struct schema *schema, void *record,
@@ -90,7 +126,7 @@ int spool_open(const char *spool, char **id, struct error *err)
                          spool, format.version, COUNT_OF(migrations));
     while (format.version < (int64_t)COUNT_OF(migrations))
         if (migrations[format.version++](spool, &format, err) < 0 ||
-            write_record(spool, "format.json", &format_schema, &format, true, err) < 0)
+            write_format(spool, &format, err) < 0)
             return -1;
     *id = TAKE(format.id) ?: host_random_id();
     return 0;
@@ -120,12 +156,41 @@ char *spool_control_socket(const char *dir)
 
 char *spool_script(const char *dir)
 {
-    return str_format("%s/script", dir);
+    return str_format("%s/slurm_script", dir);
+}
+
+char *spool_leases(const char *dir)
+{
+    return str_format("%s/../leases", dir);
+}
+
+static int blank_record(const char *path)
+{
+    AUTO_FREE char *blank = str_format("%s" BLANK, path);
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+
+    return fd < 0 ? -1 : rename(path, blank);
+}
+
+int spool_blank_step(const char *dir, struct error *err)
+{
+    AUTO(strv) names = {0};
+
+    if (file_list_dir(dir, &names, err) < 0)
+        return -1;
+    vec_each (name, &names) {
+        AUTO_FREE char *path = str_format("%s/%s", dir, *name);
+        bool is_record = str_equal(*name, "plan.json") || str_equal(*name, "end.json");
+
+        if ((is_record ? blank_record(path) : unlink(path)) < 0)
+            return error_sys(err, "cannot remove %s", path);
+    }
+    return 0;
 }
 
 int spool_write_plan(const char *dir, const struct plan *plan, struct error *err)
 {
-    return write_record(dir, "plan.json", &plan_schema, plan, false, err);
+    return write_record(dir, "plan.json", &plan_schema, plan, err);
 }
 
 int spool_read_plan(const char *dir, struct plan *plan, struct error *err)
@@ -133,11 +198,16 @@ int spool_read_plan(const char *dir, struct plan *plan, struct error *err)
     return read_record(dir, "plan.json", &plan_schema, plan, err);
 }
 
+/* A link, since a new inode costs several times as much. */
 int spool_mark_started(const char *dir, struct error *err)
 {
-    AUTO_FREE char *path = str_format("%s/started", dir);
-    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    AUTO_FREE char *plan = str_format("%s/plan.json", dir), *path = str_format("%s/started", dir);
 
+    if (link(plan, path) == 0)
+        return 0;
+
+    /* The plan may have gone, and not every file system has links. */
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     return fd < 0 ? error_sys(err, "cannot create %s", path) : 0;
 }
 
@@ -146,6 +216,11 @@ bool spool_has_started(const char *dir)
     AUTO_FREE char *path = str_format("%s/started", dir);
 
     return access(path, F_OK) == 0 || errno != ENOENT;
+}
+
+bool spool_is_full(int code)
+{
+    return code == ENOSPC || code == EDQUOT;
 }
 
 struct step_end spool_node_failure(struct error *err)
@@ -157,7 +232,7 @@ struct step_end spool_node_failure(struct error *err)
 
 int spool_write_end(const char *dir, const struct step_end *end, struct error *err)
 {
-    return write_record(dir, "end.json", &step_end_schema, end, false, err);
+    return write_record(dir, "end.json", &step_end_schema, end, err);
 }
 
 int spool_read_end(const char *dir, struct step_end *end, struct error *err)

@@ -13,6 +13,8 @@ struct live_row {
     struct strv args;
     int64_t umask;
     struct ints limits;
+    char *propagate;
+    char *login;
 };
 RECORD(live_row);
 
@@ -23,18 +25,10 @@ SCHEMA(live_row,
     FIELD(live_row, env),
     FIELD(live_row, args),
     FIELD(live_row, umask),
-    FIELD(live_row, limits));
+    FIELD(live_row, limits),
+    FIELD(live_row, propagate),
+    FIELD(live_row, login));
 // clang-format on
-
-/* FNV-1a. It only finds candidates, whose bytes are then compared, so a collision does no harm. */
-static int64_t hash_of(const char *bytes, size_t length)
-{
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-
-    for (size_t i = 0; i < length; i++)
-        hash = (hash ^ (unsigned char)bytes[i]) * UINT64_C(0x100000001b3);
-    return (int64_t)hash;
-}
 
 static int intern(struct store *store, const char *bytes, size_t length, int64_t *id,
                   struct error *err)
@@ -42,7 +36,8 @@ static int intern(struct store *store, const char *bytes, size_t length, int64_t
     if (!bytes)
         return 0;
 
-    int64_t hash = hash_of(bytes, length);
+    /* It only finds candidates, whose bytes are then compared, so a collision does no harm. */
+    int64_t hash = (int64_t)mem_hash(bytes, length, MEM_HASH_SEED);
     AUTO(query) find = query_new(store, "SELECT id FROM content WHERE hash = ? AND bytes = ?");
     query_int(&find, hash);
     query_blob(&find, bytes, length);
@@ -64,7 +59,9 @@ int payloads_add(struct store *store, const struct new_job *job, struct error *e
 {
     const struct payload *payload = &job->payload;
     AUTO(buf) env = row_pack_strings(&payload->env);
-    struct live_row row = {job->id, 0, 0, payload->args, payload->umask, payload->limits};
+    struct live_row row = {
+        job->id,       0, 0, payload->args, payload->umask, payload->limits, payload->propagate,
+        payload->login};
 
     if (intern(store, payload->script, strlen(payload->script ?: ""), &row.script, err) < 0 ||
         intern(store, env.data, env.length, &row.env, err) < 0)
@@ -118,7 +115,8 @@ int store_load_payload(struct store *store, int64_t job_id, struct payload *payl
         return error_set(err, ENOENT, "%s lacks the script of job %" PRId64, store->path, job_id);
 
     *payload =
-        (struct payload){TAKE(script).data, TAKE(row.args), {0}, row.umask, TAKE(row.limits)};
+        (struct payload){TAKE(script).data,   TAKE(row.args), {0}, row.umask, TAKE(row.limits),
+                         TAKE(row.propagate), TAKE(row.login)};
     row_unpack_strings(env.data, env.length, &payload->env);
     return 0;
 }

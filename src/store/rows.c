@@ -1,7 +1,5 @@
 #include "store/rows.h"
 
-#include <inttypes.h>
-
 #include "base/str.h"
 #include "proto/codec.h"
 
@@ -25,7 +23,7 @@ void row_unpack_strings(const char *bytes, size_t length, struct strv *strings)
 static void list_columns(const struct schema *schema, const char *prefix, struct strv *columns)
 {
     schema_each (field, schema) {
-        if (field->type == FIELD_RECORD) {
+        if (field->type == FIELD_RECORD && !*prefix) {
             AUTO_FREE char *nested = str_format("%s%s_", prefix, field->name);
 
             list_columns(field->schema, nested, columns);
@@ -41,12 +39,13 @@ static void bind_ints(struct query *query, const struct ints *ints)
 
     vec_each (number, ints) {
         buf_separate(&text, ",");
-        buf_printf(&text, "%" PRId64, *number);
+        buf_add_int(&text, *number);
     }
     query_owned(query, text.data, text.length, true);
 }
 
-static void bind_record(struct query *query, const struct schema *schema, const void *record)
+static void bind_record(struct query *query, const struct schema *schema, const void *record,
+                        bool nested)
 {
     schema_each (field, schema) {
         const void *value = field_in(field, record);
@@ -77,8 +76,11 @@ static void bind_record(struct query *query, const struct schema *schema, const 
             query_owned(query, bytes.data, strlen(bytes.data), true);
             break;
         case FIELD_RECORD:
-            bind_record(query, field->schema, value);
-            break;
+            if (!nested) {
+                bind_record(query, field->schema, value, true);
+                break;
+            }
+            /* fall through */
         case FIELD_LIST:
             bytes.data = codec_field_to_text(field, value);
             query_owned(query, bytes.data, strlen(bytes.data ?: ""), true);
@@ -87,45 +89,43 @@ static void bind_record(struct query *query, const struct schema *schema, const 
     }
 }
 
-/* Every change of state goes through here, so the statement's text is made only once. */
-static struct query put_query(struct store *store, const char *table, const struct schema *schema)
+/* Every change of state and every launch goes through here, so a text is made only once. */
+static struct query query_of(struct store *store, const struct schema *schema, const char *table,
+                             bool puts)
 {
     AUTO(strv) columns = {0};
     AUTO(buf) marks = {0};
 
     vec_each (known, &store->tables)
-        if (str_equal(known->table, table))
-            return (struct query){store, known->put};
+        if (known->puts == puts && str_equal(known->table, table))
+            return (struct query){store, known->statement};
 
     list_columns(schema, "", &columns);
     for (size_t i = 0; i < columns.count; i++)
         buf_add_str(&marks, i ? ", ?" : "?");
 
     AUTO_FREE char *names = strv_join(&columns, ", ");
-    AUTO_FREE char *sql = str_format("REPLACE INTO %s (%s) VALUES (%s)", table, names, marks.data);
+    AUTO_FREE char *sql =
+        puts ? str_format("REPLACE INTO %s (%s) VALUES (%s)", table, names, marks.data)
+             : str_format("SELECT %s FROM %s", names, table);
     struct query query = query_new(store, sql);
     if (query.statement)
-        *vec_push(&store->tables) = (struct table_sql){table, query.statement};
+        *vec_push(&store->tables) = (struct table_sql){table, puts, query.statement};
     return query;
 }
 
 int row_put(struct store *store, const char *table, const struct schema *schema, const void *record,
             struct error *err)
 {
-    AUTO(query) query = put_query(store, table, schema);
+    AUTO(query) query = query_of(store, schema, table, true);
 
-    bind_record(&query, schema, record);
+    bind_record(&query, schema, record, false);
     return query_run(&query, err);
 }
 
 struct query row_select(struct store *store, const struct schema *schema, const char *rest)
 {
-    AUTO(strv) columns = {0};
-
-    list_columns(schema, "", &columns);
-    AUTO_FREE char *names = strv_join(&columns, ", ");
-    AUTO_FREE char *sql = str_format("SELECT %s FROM %s", names, rest);
-    return query_new(store, sql);
+    return query_of(store, schema, rest, false);
 }
 
 static bool parse_ints(const char *text, struct ints *ints)
@@ -166,6 +166,7 @@ static bool read_column(sqlite3_stmt *row, int column, const struct field *field
         return parse_ints(text, value);
     case FIELD_BITMAP:
         return bitmap_parse(value, text);
+    case FIELD_RECORD:
     case FIELD_LIST:
         return codec_field_from_text(field, text, value);
     default:
@@ -174,13 +175,14 @@ static bool read_column(sqlite3_stmt *row, int column, const struct field *field
     }
 }
 
-static void read_record(struct query *query, int *column, const struct schema *schema, void *record)
+static void read_record(struct query *query, int *column, const struct schema *schema, void *record,
+                        bool nested)
 {
     schema_each (field, schema) {
         void *value = field_in(field, record);
 
-        if (field->type == FIELD_RECORD)
-            read_record(query, column, field->schema, value);
+        if (field->type == FIELD_RECORD && !nested)
+            read_record(query, column, field->schema, value, true);
         else if (!read_column(query->statement, (*column)++, field, value))
             query->status = SQLITE_CORRUPT;
     }
@@ -188,7 +190,7 @@ static void read_record(struct query *query, int *column, const struct schema *s
 
 void row_read(struct query *query, const struct schema *schema, void *record)
 {
-    read_record(query, &(int){0}, schema, record);
+    read_record(query, &(int){0}, schema, record, false);
 }
 
 int row_read_all(struct query *query, const struct schema *schema, void *list, struct error *err)

@@ -1,6 +1,6 @@
 /*
- * Records as rows. Each field is a column, and a nested record's are named like `grant_cpus`.
- * A list of records is one column of JSON.
+ * Records as rows. Each field is a column, and a nested record's are named like `spec_name`.
+ * A record within that, or a list of records, is one column of JSON.
  */
 #pragma once
 
@@ -11,7 +11,7 @@
 int row_put(struct store *store, const char *table, const struct schema *schema, const void *record,
             struct error *err);
 
-/* "SELECT <the record's columns> FROM `rest`". */
+/* "SELECT <the record's columns> FROM `rest`". That is kept, so it has to be a literal. */
 struct query row_select(struct store *store, const struct schema *schema, const char *rest);
 /* Reads the query's current row into a zeroed record. */
 void row_read(struct query *query, const struct schema *schema, void *record);

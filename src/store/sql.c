@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "base/crash.h"
 #include "base/str.h"
 
 struct query query_new(struct store *store, const char *sql)
@@ -67,23 +68,43 @@ bool query_next(struct query *query)
     return status == SQLITE_ROW;
 }
 
-static int fail(const struct store *store, int status, struct error *err)
+/* SQLite does not pass on the errno of a commit, but its file remembers it. */
+static int system_cause(const struct store *store)
+{
+    sqlite3_file *log = NULL;
+    int code = sqlite3_system_errno(store->db);
+
+    if (!code && !sqlite3_file_control(store->db, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log) &&
+        log && log->pMethods)
+        log->pMethods->xFileControl(log, SQLITE_FCNTL_LAST_ERRNO, &code);
+    return code;
+}
+
+int sql_advise_restoring(struct error *err)
+{
+    return error_hint(err, "Restore it from a backup with `berth restore FILE`, or move berth.db* "
+                           "away to start with no jobs or history.");
+}
+
+int sql_fail(const struct store *store, int status, struct error *err)
 {
     const char *cause =
         sqlite3_errcode(store->db) == status ? sqlite3_errmsg(store->db) : sqlite3_errstr(status);
+    int code = status == SQLITE_IOERR || status == SQLITE_CANTOPEN ? system_cause(store) : 0;
 
-    error_set(err, EIO, "%s: %s", store->path, cause);
-    if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB)
-        error_hint(err,
-                   "Restore it from a backup, or move it away to start with no jobs or history.");
-    return -1;
+    if (code)
+        return error_set(err, EIO, "%s: %s: %s", store->path, cause, strerror(code));
+    if (status != SQLITE_CORRUPT && status != SQLITE_NOTADB)
+        return error_set(err, EIO, "%s: %s", store->path, cause);
+    error_set(err, EBADMSG, "%s: %s", store->path, cause);
+    return sql_advise_restoring(err);
 }
 
 int query_check(const struct query *query, struct error *err)
 {
     bool good = query->status == SQLITE_OK || query->status == SQLITE_DONE;
 
-    return good ? 0 : fail(query->store, query->status, err);
+    return good ? 0 : sql_fail(query->store, query->status, err);
 }
 
 int query_run(struct query *query, struct error *err)
@@ -103,7 +124,7 @@ int sql_run_script(struct store *store, const char *script, struct error *err)
 {
     int status = sqlite3_exec(store->db, script, NULL, NULL, NULL);
 
-    return status ? fail(store, status, err) : 0;
+    return status ? sql_fail(store, status, err) : 0;
 }
 
 int sql_number(struct store *store, const char *sql, int64_t *number, struct error *err)
@@ -116,6 +137,7 @@ int sql_number(struct store *store, const char *sql, int64_t *number, struct err
 
 int sql_end_transaction(struct store *store, int result, struct error *err)
 {
+    crash_point("controller/in-transaction");
     if (result == 0 && sql_run(store, "COMMIT", err) == 0)
         return 0;
     sql_run(store, "ROLLBACK", NULL); /* SQLite may have done so already */

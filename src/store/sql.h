@@ -10,13 +10,25 @@ struct store {
     char *path;
     VEC(sqlite3_stmt *) statements; /* each is prepared once */
     VEC(struct table_sql) tables;   /* rows.c's */
+    int64_t reserved_bytes;         /* these two are room.c's */
+    int64_t log_pages;
 };
 
-/* The statement that writes a row of a table. */
+/* The statement that writes a row of a table, or reads some. */
 struct table_sql {
-    const char *table;
-    sqlite3_stmt *put;
+    const char *table; /* a literal; for reading, with its clauses */
+    bool puts;
+    sqlite3_stmt *statement;
 };
+
+struct store *sql_connect(const char *path, int flags, struct error *err);
+const char *sql_log_path(const struct store *store);
+/* For the connection that writes: has it checkpoint as it goes. */
+void sql_limit_log(struct store *store);
+/* Puts SQLite's `status` into words. Damage is EBADMSG. */
+int sql_fail(const struct store *store, int status, struct error *err);
+/* For an error that tells of damage. */
+int sql_advise_restoring(struct error *err);
 
 /* A statement in use. The first failure sticks, so that only the last call needs checking. */
 struct query {

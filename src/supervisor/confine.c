@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
+#include "base/crash.h"
 #include "base/log.h"
 #include "base/str.h"
 #include "os/clock.h"
@@ -11,12 +12,12 @@
 
 enum {
     CREATE_TRIES = 5,
+    STOP_ROUNDS = 20,
     LONGEST_PAUSE_MS = 500,
-    COMPLAIN_AFTER_MS = 60 * 1000,
 };
 
 /* A v1 memory cgroup is costly to make and to remove, so only a step with a limit gets one. */
-static struct cgroup job_cgroup_for(const struct plan *plan)
+static struct cgroup hierarchies_for(const struct plan *plan)
 {
     struct cgroup group = cgroup_copy(&plan->job_cgroup);
 
@@ -25,13 +26,58 @@ static struct cgroup job_cgroup_for(const struct plan *plan)
     return group;
 }
 
-struct cgroup confine_name(const struct plan *plan)
+/*
+ * In v1's other hierarchies a job's steps have nothing to share, so the job needs no cgroup. A
+ * controller that is mounted together with memory's has to go where that does: a task can be in
+ * only one cgroup of a hierarchy.
+ */
+static void apart_from_memory(struct cgroup *group, void (*change)(char **dir))
+{
+    char **dirs[] = {&group->freezer, &group->devices, &group->cpuset};
+
+    for (size_t i = 0; i < COUNT_OF(dirs); i++)
+        if (*dirs[i] && !str_equal(*dirs[i], group->memory))
+            change(dirs[i]);
+}
+
+static void drop(char **dir)
+{
+    free(TAKE(*dir));
+}
+
+static struct cgroup job_cgroup_for(const struct plan *plan)
+{
+    struct cgroup group = hierarchies_for(plan);
+
+    apart_from_memory(&group, drop);
+    return group;
+}
+
+/* "job_1/step_0" becomes "job_1.step_0". */
+static void lift(char **dir)
+{
+    basename(*dir)[-1] = '.';
+}
+
+static struct cgroup name_for(const struct plan *plan, const char *role)
 {
     AUTO_FREE char *id = step_id_format(plan->launch.step.key.id);
-    AUTO(cgroup) job = job_cgroup_for(plan);
-    AUTO_FREE char *name = str_format("step_%s", id);
+    AUTO(cgroup) job = hierarchies_for(plan);
+    AUTO_FREE char *name = str_format("%s_%s", role, id);
+    struct cgroup group = cgroup_child(&job, name);
 
-    return cgroup_child(&job, name);
+    apart_from_memory(&group, lift);
+    return group;
+}
+
+struct cgroup confine_name(const struct plan *plan)
+{
+    return name_for(plan, "step");
+}
+
+struct cgroup confine_relay_name(const struct plan *plan)
+{
+    return name_for(plan, "relay");
 }
 
 static int create_limited(const struct cgroup *group, const struct bitmap *cpus,
@@ -49,17 +95,21 @@ static int create_both(const struct plan *plan, const struct cgroup *step, struc
     if (create_limited(&job, &plan->job_cpus, plan->job_memory, err) < 0 ||
         cgroup_delegate(&job, err) < 0)
         return -1;
+    crash_point("supervisor/between-new-cgroups");
     return create_limited(step, &plan->step_cpus, plan->step_memory, err);
 }
 
-int confine_create(const struct plan *plan, struct cgroup *step, struct error *err)
+int confine_create(const struct plan *plan, int filter_fd, const struct cgroup *step,
+                   struct error *err)
 {
-    *step = confine_name(plan);
+    /* One that an earlier attempt left would still have that attempt's fence. */
+    if (cgroup_remove(step, true, err) < 0)
+        return -1;
     /* Until the step's cgroup is in it, another supervisor that is leaving can remove the job's. */
     for (int tries = 1; create_both(plan, step, err) < 0; tries++)
         if (tries == CREATE_TRIES)
             return -1;
-    return fence_apply(&plan->fence, step, err);
+    return fence_apply(&plan->fence, filter_fd, step, err);
 }
 
 void confine_remove(const struct plan *plan, const struct cgroup *step)
@@ -75,6 +125,7 @@ void confine_remove(const struct plan *plan, const struct cgroup *step)
         }
         clock_sleep(pause_ms);
     }
+    crash_point("supervisor/between-old-cgroups");
     cgroup_remove(&job, false, NULL);
 }
 
@@ -85,9 +136,44 @@ static void signal_each(struct ints pids, int signal)
     ints_done(&pids);
 }
 
-void confine_signal(const struct cgroup *step, int signal)
+struct ints confine_members(const struct cgroup *step)
 {
-    signal_each(cgroup_tracks(step) ? cgroup_members(step) : process_descendants(), signal);
+    return cgroup_tracks(step) ? cgroup_members(step) : process_descendants();
+}
+
+/*
+ * Parents stop first and go on last, so that a shell never sees its job stopped and takes the
+ * terminal back. One that forks meanwhile is found in the next round.
+ */
+static void stop_descendants(void)
+{
+    AUTO(ints) stopped = {0};
+
+    for (int round = 0; round < STOP_ROUNDS; round++) {
+        AUTO(ints) pids = process_descendants();
+        size_t known = stopped.count;
+
+        vec_each (pid, &pids)
+            if (!ints_contain(&stopped, *pid) && kill((pid_t)*pid, SIGSTOP) == 0)
+                *vec_push(&stopped) = *pid;
+        if (stopped.count == known)
+            return;
+    }
+}
+
+void confine_suspend(const struct cgroup *step)
+{
+    if (!cgroup_freeze(step, true))
+        stop_descendants();
+}
+
+void confine_resume(const struct cgroup *step)
+{
+    AUTO(ints) pids = process_descendants();
+
+    cgroup_freeze(step, false);
+    for (size_t i = pids.count; i > 0; i--)
+        kill((pid_t)pids.items[i - 1], SIGCONT);
 }
 
 static bool has_children(void)
@@ -106,20 +192,14 @@ static bool has_members(const struct cgroup *step)
     return members.count > 0;
 }
 
-void confine_empty(const struct cgroup *step)
+bool confine_kill(const struct cgroup *step)
 {
-    int waited_ms = 0;
+    bool is_parent = has_children(), is_occupied = has_members(step);
 
-    for (int pause_ms = 1; has_children() || has_members(step);
-         pause_ms = MIN(2 * pause_ms, LONGEST_PAUSE_MS)) {
-        /* A child can be outside the cgroup: it has not joined yet, or it was able to leave. */
-        if (has_members(step))
-            cgroup_kill(step);
-        else
-            signal_each(process_descendants(), SIGKILL);
-        clock_sleep(pause_ms);
-        if (waited_ms < COMPLAIN_AFTER_MS && (waited_ms += pause_ms) >= COMPLAIN_AFTER_MS)
-            log_warning(
-                "processes survive KILL; their job keeps its resources until they are gone");
-    }
+    /* A child can be outside the cgroup: it has not joined yet, or it was able to leave. */
+    if (is_occupied)
+        cgroup_kill(step);
+    else if (is_parent)
+        signal_each(process_descendants(), SIGKILL);
+    return is_parent || is_occupied;
 }

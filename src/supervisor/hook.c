@@ -6,9 +6,11 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/crash.h"
 #include "base/str.h"
 #include "os/clock.h"
 #include "os/spawn.h"
+#include "os/tether.h"
 #include "supervisor/environment.h"
 #include "supervisor/watch.h"
 
@@ -32,9 +34,19 @@ static int run_one(struct supervisor *supervisor, char *program, char *const *en
 
     if (pid < 0)
         return -1;
+
+    /* It is in no cgroup, so a successor of ours could not find it. */
+    AUTO(tether) tether;
+    if (tether_init(&tether, pid, err) < 0) {
+        kill(-pid, SIGKILL);
+        return -1;
+    }
     vec_push(&supervisor->tasks)->pid = pid;
     supervisor->tasks_left++;
+    crash_point("supervisor/in-hook");
+    supervisor->hindrances.hook = program;
     watch_tasks(supervisor);
+    supervisor->hindrances.hook = NULL;
     kill(-pid, SIGKILL); /* what it means to leave running has a session of its own */
     if (supervisor->cause == STATE_TIMEOUT)
         return error_set(err, ETIMEDOUT, "%s was still running after PrologEpilogTimeout", program);
@@ -52,7 +64,8 @@ void hook_run(struct supervisor *supervisor)
     AUTO(strv) env = environment_of_hook(supervisor), programs = {0};
     AUTO(error) err = {0};
 
-    supervisor->limit_ms = hooks->timeout_ms ? clock_steady_ms() + hooks->timeout_ms : 0;
+    supervisor->timers = (struct timers){
+        .own_end_ms = hooks->timeout_ms ? clock_steady_ms() + hooks->timeout_ms : 0};
     vec_each (pattern, is_prolog ? &hooks->prolog : &hooks->epilog)
         expand(*pattern, &programs);
     vec_each (program, &programs)

@@ -52,6 +52,11 @@ void notice_give(struct supervisor *supervisor, const char *format, ...)
     AUTO_FREE char *text = STR_FORMAT_ARGS(format);
     AUTO_FREE char *line = str_format(NOTICE_PREFIX "%s\n", text);
 
+    notice_write(supervisor, line);
+}
+
+void notice_write(struct supervisor *supervisor, char *line)
+{
     if (supervisor->plan.launch.step.spec.srun)
         link_send(&supervisor->srun, MSG_NOTICE, &(struct notice){line});
     else

@@ -7,3 +7,5 @@
 #define NOTICE_PREFIX "slurmstepd: error: "
 
 void notice_give(struct supervisor *supervisor, const char *format, ...) PRINTF_LIKE(2, 3);
+/* As it is: with no prefix, and with its own newline. */
+void notice_write(struct supervisor *supervisor, char *line);

@@ -6,10 +6,10 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "base/crash.h"
 #include "base/log.h"
 #include "base/str.h"
 #include "os/clock.h"
@@ -17,51 +17,69 @@
 #include "supervisor/confine.h"
 #include "supervisor/hook.h"
 #include "supervisor/launch.h"
+#include "supervisor/meter.h"
 #include "supervisor/notice.h"
+#include "supervisor/relay.h"
+#include "supervisor/tenancy.h"
+#include "supervisor/user.h"
 #include "supervisor/watch.h"
 
-void supervisor_init(struct supervisor *supervisor, const char *dir, int listener_fd)
+/* For a step's failure to start. */
+enum blame {
+    BLAME_JOB,
+    BLAME_SPOOL,
+    BLAME_NODE,
+};
+
+void supervisor_init(struct supervisor *supervisor, const char *dir, const struct order *order,
+                     struct memo *memo)
 {
     *supervisor = (struct supervisor){
         .dir = dir,
-        .listener_fd = listener_fd,
+        .memo = memo,
+        .listener_fd = order->listener_fd,
+        .filter_fd = order->filter_fd,
         .signal_fd = -1,
+        .tenancy.lease_fd = -1,
         .failure_fds = {-1, -1},
         .agent = {.fd = -1},
         .srun = {.fd = -1},
     };
 }
 
-void supervisor_done(struct supervisor *supervisor)
+void supervisor_hang_up(struct supervisor *supervisor)
 {
     /* The listener first: a new agent must not find it open after the old connection has closed. */
     fd_close_at(&supervisor->listener_fd);
     link_done(&supervisor->agent);
     link_done(&supervisor->srun);
+}
+
+void supervisor_done(struct supervisor *supervisor)
+{
+    supervisor_hang_up(supervisor);
+    fd_close_at(&supervisor->filter_fd);
     fd_close_at(&supervisor->signal_fd);
     fd_close_at(&supervisor->failure_fds[0]);
     fd_close_at(&supervisor->failure_fds[1]);
     plan_done(&supervisor->plan);
     identity_done(&supervisor->user);
     cgroup_done(&supervisor->cgroup);
+    cgroup_done(&supervisor->relay_cgroup);
     run_request_done(&supervisor->run);
+    ties_done(&supervisor->ties);
+    fd_close_at(&supervisor->tenancy.lease_fd);
+    bitmap_done(&supervisor->tenancy.means);
+    strv_done(&supervisor->tenancy.variables);
+    strv_done(&supervisor->tenancy.notices);
+    free(supervisor->hindrances.told);
     vec_free(&supervisor->tasks);
     step_end_done(&supervisor->end);
 }
 
-static int64_t deadline_of(const struct launch *launch)
-{
-    const struct step *step = &launch->step;
-    int64_t of_job = job_deadline_ms(&launch->job);
-    int64_t of_step = step->start_ms + step->spec.time_limit_min * 60 * 1000;
-
-    return !step->spec.time_limit_min || (of_job && of_job < of_step) ? of_job : of_step;
-}
-
 static int prepare(struct supervisor *supervisor, struct error *err)
 {
-    const struct job *job = &supervisor->plan.launch.job;
-    int64_t deadline_ms = deadline_of(&supervisor->plan.launch);
+    const struct launch *launch = &supervisor->plan.launch;
     sigset_t signals;
 
     sigemptyset(&signals);
@@ -71,28 +89,14 @@ static int prepare(struct supervisor *supervisor, struct error *err)
     supervisor->signal_fd = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
     /* As a subreaper it inherits every orphan, so even without cgroups none is lost from sight. */
     if (supervisor->signal_fd < 0 ||
-        prctl(PR_SET_CHILD_SUBREAPER, !step_is_hook(&supervisor->plan.launch.step.key)) < 0 ||
+        prctl(PR_SET_CHILD_SUBREAPER, !step_is_hook(&launch->step.key)) < 0 ||
         pipe2(supervisor->failure_fds, O_NONBLOCK | O_CLOEXEC) < 0)
         return error_sys(err, "cannot set up the supervisor");
-    if (deadline_ms)
-        supervisor->limit_ms = clock_steady_ms() + MAX(deadline_ms - clock_wall_ms(), 1);
-    supervisor->user = identity_look_up((uid_t)job->uid, (gid_t)job->gid);
-    return 0;
-}
-
-static int64_t milliseconds(struct timeval time)
-{
-    return (int64_t)time.tv_sec * 1000 + time.tv_usec / 1000;
-}
-
-static void account(struct step_end *end)
-{
-    struct rusage usage;
-
-    getrusage(RUSAGE_CHILDREN, &usage);
-    end->user_cpu_ms = milliseconds(usage.ru_utime);
-    end->system_cpu_ms = milliseconds(usage.ru_stime);
-    end->max_rss_kib = usage.ru_maxrss;
+    supervisor->timers =
+        step_is_hook(&launch->step.key)
+            ? (struct timers){0}
+            : timers_start(launch, clock_steady_ms(), launch->sent_ms ?: clock_wall_ms());
+    return user_look_up(supervisor, err);
 }
 
 static void report_oom(struct supervisor *supervisor, int64_t kills)
@@ -119,9 +123,9 @@ static void judge(struct supervisor *supervisor)
         return; /* it never started */
     if (oom_kills)
         report_oom(supervisor, oom_kills);
-    if (supervisor->cause) {
+    if (supervisor->cause && supervisor->cause != STATE_OUT_OF_MEMORY) {
         end->state = supervisor->cause;
-    } else if (oom_kills) {
+    } else if (supervisor->cause || oom_kills) {
         end->state = STATE_OUT_OF_MEMORY;
         end->exit = (struct exit_status){.signal = EXIT_SIGNAL_OOM};
     } else {
@@ -129,40 +133,84 @@ static void judge(struct supervisor *supervisor)
     }
 }
 
-static void fail_to_start(struct supervisor *supervisor, struct error *err, bool node_at_fault)
+static void fail_to_start(struct supervisor *supervisor, struct error *err, enum blame blame)
 {
     AUTO_FREE char *step = step_key_format(&supervisor->plan.launch.step.key);
 
-    confine_empty(&supervisor->cgroup);
+    watch_until_empty(supervisor, &supervisor->cgroup);
     if (supervisor->cause)
         return;
     log_warning("step %s did not start: %s", step, err->text);
     /* A job that is at its own memory limit cannot have another cgroup. */
-    if (node_at_fault && err->code != ENOMEM)
+    if (blame != BLAME_JOB && err->code != ENOMEM)
         supervisor->end = spool_node_failure(err);
     else
         supervisor->end =
             (struct step_end){STATE_FAILED, .exit.code = 1, .failure = TAKE(err->text)};
+    if (blame == BLAME_SPOOL && spool_is_full(err->code)) {
+        supervisor->end.drains = false;
+        link_send(&supervisor->agent, MSG_SHORTAGE, &(struct notice){supervisor->end.failure});
+    }
+}
+
+static int start_tasks(struct supervisor *supervisor, struct error *err)
+{
+    if (ties_make(&supervisor->ties, &supervisor->plan, &supervisor->run.payload.rules, err) < 0)
+        return -1;
+    crash_point("supervisor/before-tasks");
+    tenancy_begin(supervisor);
+    return launch_tasks(supervisor, err);
+}
+
+/* A group such as `disk` is as good as root. */
+static int check_group(const struct supervisor *supervisor, struct error *err)
+{
+    const struct launch *launch = &supervisor->plan.launch;
+
+    if (!launch->job.gid_is_hearsay || supervisor->user.is_in_group)
+        return 0;
+    return error_set(err, EPERM,
+                     "it was submitted in the group %" PRId64 ", which %s is not in on %s\n"
+                     "Give the hosts the same groups, or submit in another with `newgrp`.",
+                     launch->job.gid, supervisor->user.name, launch->node);
+}
+
+static int start_step(struct supervisor *supervisor, enum blame *blame, struct error *err)
+{
+    if (check_group(supervisor, err) < 0)
+        return -1;
+    if (launch_learn_command(supervisor, err) < 0) {
+        *blame = supervisor->plan.launch.step.spec.srun ? BLAME_JOB : BLAME_SPOOL;
+        return -1;
+    }
+    if (confine_create(&supervisor->plan, supervisor->filter_fd, &supervisor->cgroup, err) < 0) {
+        *blame = BLAME_NODE;
+        return -1;
+    }
+    return start_tasks(supervisor, err);
 }
 
 static void run_tasks(struct supervisor *supervisor)
 {
+    enum blame blame = BLAME_JOB;
     AUTO(error) err = {0};
 
-    if (launch_learn_command(supervisor, &err) < 0) {
-        fail_to_start(supervisor, &err, !supervisor->plan.launch.step.spec.srun);
-    } else if (confine_create(&supervisor->plan, &supervisor->cgroup, &err) < 0) {
-        fail_to_start(supervisor, &err, true);
-    } else if (launch_tasks(supervisor, &err) < 0) {
-        fail_to_start(supervisor, &err, false);
+    supervisor->cgroup = confine_name(&supervisor->plan);
+    if (start_step(supervisor, &blame, &err) < 0) {
+        fail_to_start(supervisor, &err, blame);
     } else {
         watch_tasks(supervisor);
+        crash_point("supervisor/after-tasks");
         launch_task_epilogs(supervisor);
-        confine_empty(&supervisor->cgroup);
-        supervisor->end.failure = launch_failure(supervisor);
+        tenancy_before_signal(supervisor, SIGKILL);
+        watch_until_empty(supervisor, &supervisor->cgroup);
+        supervisor->end.failure = supervisor->end.failure ?: launch_failure(supervisor);
     }
-    account(&supervisor->end);
+    supervisor->end.usage = meter_finish(supervisor);
+    tenancy_end(supervisor);
     judge(supervisor);
+    relay_dismiss(supervisor);
+    crash_point("supervisor/before-cgroup-removal");
     confine_remove(&supervisor->plan, &supervisor->cgroup);
 }
 
@@ -172,6 +220,8 @@ void supervisor_run(struct supervisor *supervisor)
 
     if (prepare(supervisor, &err) < 0)
         supervisor->end = spool_node_failure(&err);
+    else if (supervisor->cause)
+        supervisor->end.state = supervisor->cause;
     else if (step_is_hook(&supervisor->plan.launch.step.key))
         hook_run(supervisor);
     else
@@ -188,8 +238,12 @@ void supervisor_recover(struct supervisor *supervisor)
         return;
     }
     supervisor->cgroup = confine_name(&supervisor->plan);
-    confine_empty(&supervisor->cgroup);
+    supervisor->hindrances.has_given_notice = true; /* it has no srun, and knows no user */
+    watch_until_empty(supervisor, &supervisor->cgroup);
     confine_remove(&supervisor->plan, &supervisor->cgroup);
+    crash_point("supervisor/recovering");
+    relay_recover(supervisor);
+    tenancy_end(supervisor);
     supervisor->end = (struct step_end){STATE_FAILED, .exit.signal = SIGKILL,
                                         .failure = str_copy("its supervisor was killed")};
 }

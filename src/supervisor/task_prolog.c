@@ -7,9 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/env.h"
 #include "base/str.h"
 #include "os/file.h"
-#include "supervisor/environment.h"
 
 enum {
     OUTPUT_MAX_BYTES = 4 << 20
@@ -23,7 +23,7 @@ static void obey(const char *line, struct strv *env)
         dprintf(STDOUT_FILENO, "%s\n", rest + strspn(rest, " \t"));
     else if (((rest = str_after(text, "export ")) && strchr(rest, '=')) ||
              (rest = str_after(text, "unset ")))
-        environment_apply(env, rest + strspn(rest, " \t"));
+        env_apply(env, rest + strspn(rest, " \t"));
 }
 
 /* Its output goes to a file in memory: a pipe would stay open in whatever it leaves running. */
@@ -53,10 +53,10 @@ int task_prolog_run(char *program, struct strv *env, struct error *err)
     AUTO(buf) output = {0};
     AUTO(strv) lines = {0};
 
-    environment_apply(env, "SLURM_SCRIPT_CONTEXT=prolog_task");
+    env_apply(env, "SLURM_SCRIPT_CONTEXT=prolog_task");
     if (run(program, env->items, output_fd, err) < 0)
         return -1;
-    environment_apply(env, "SLURM_SCRIPT_CONTEXT");
+    env_apply(env, "SLURM_SCRIPT_CONTEXT");
     lseek(output_fd, 0, SEEK_SET);
     if (file_read_fd(output_fd, OUTPUT_MAX_BYTES, &output, err) < 0)
         return error_wrap(err, "cannot read the output of %s", program);

@@ -48,7 +48,7 @@ pid_t daemons_start(const struct layout *layout, const char *name, const struct 
                     struct error *err)
 {
     AUTO_FREE char *log = layout_log_file(layout, name);
-    AUTO_CLOSE int log_fd = file_open_output(log, false, err);
+    AUTO_CLOSE int log_fd = layout_open_log(layout, name, err);
     int ends[2];
 
     if (log_fd < 0)

@@ -11,6 +11,8 @@ static const struct command_line command_line = {
     .usage = "berth down [OPTION]...",
     .summary = "Stop this machine's controller and agent. Running jobs go on, and the next\n"
                "`berth up` records how they ended.",
+    .examples = "  sudo berth down\n"
+                "  berth down --dir /var/tmp/try-berth\n",
     .rows = (const struct option_row[]){DIR_OPTION, {0}},
     .is_berth = true,
 };

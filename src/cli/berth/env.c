@@ -27,8 +27,7 @@ int berth_env_main(int argc, char **argv)
     if (!own_dir)
         return say_error("%s", err.text);
 
-    /* With no --dir, a user who has no cluster of their own gets the system's, as commands do. */
-    AUTO_FREE char *run_dir = place.dir ? str_copy(place.layout.run_dir) : layout_find_run_dir();
+    AUTO_FREE char *run_dir = place_run_dir(&place);
     AUTO_FREE char *path = str_format("%s/" LAYOUT_CONF_NAME, run_dir);
     AUTO_FREE char *conf = shell_quote(path), *bin = shell_quote(own_dir);
     printf("export SLURM_CONF=%s\nexport PATH=%s:\"$PATH\"\n", conf, bin);

@@ -11,6 +11,7 @@
 #include "cli/options.h"
 #include "cli/probe.h"
 #include "cli/say.h"
+#include "cli/setters.h"
 #include "cli/slurm_files.h"
 #include "conf/conf.h"
 #include "os/host.h"
@@ -22,6 +23,7 @@ enum {
 
 struct gpus_options {
     bool json;
+    bool conf_lines;
     bool wait;
     int64_t wait_s;
     const char *conf;
@@ -36,6 +38,8 @@ static int set_json(void *target, const char *value, struct error *err)
     options->json = true;
     return 0;
 }
+
+FLAG_SETTER(gpus_options, conf_lines)
 
 static int set_wait(void *target, const char *value, struct error *err)
 {
@@ -69,6 +73,7 @@ static int set_node(void *target, const char *value, struct error *err)
 
 static const struct option_row rows[] = {
     {"json", 0, NULL, set_json, "print JSON instead of tables"},
+    {"conf-lines", 0, NULL, set_conf_lines, "print the lines of Slurm's files for this machine"},
     {"wait", 0, "[SECONDS]", set_wait, "wait for all that are expected (default: 120 s)"},
     {"conf", 0, "FILE", set_conf, "the slurm.conf that says what to look for"},
     {"node", 0, "NAME", set_node, "this node's name in it (default: the host's)"},
@@ -76,11 +81,13 @@ static const struct option_row rows[] = {
 };
 
 static const struct command_line command_line = {
-    .usage = "berth gpus [--json] [--wait[=SECONDS]] [--conf FILE] [--node NAME]",
+    .usage = "berth gpus [--json | --conf-lines] [--wait[=SECONDS]] [--conf FILE] [--node NAME]",
     .summary = "Show this machine's GPUs, or why none can be found. No cluster has to be running.\n"
                "With --wait, have their device files made, and fail unless every GPU on the PCI\n"
                "bus and in Slurm's files is ready in time.",
-    .examples = "  ExecStartPre=/usr/local/bin/berth gpus --wait=60\n",
+    .examples = "  berth gpus\n"
+                "  berth gpus --conf-lines\n"
+                "  sudo berth gpus --wait=60\n",
     .rows = rows,
     .is_berth = true,
 };
@@ -168,6 +175,21 @@ static int await(const struct node_setup *setup, const struct gpus_options *opti
     return count < 0 ? say_error("%s", err.text) : 0;
 }
 
+/* The files play no part: these lines are for whoever has none yet, or wrong ones. */
+static int show_conf_lines(const struct gpus_options *options)
+{
+    AUTO_FREE char *name = str_copy(options->node) ?: host_short_name();
+    AUTO(error) err = {0};
+    AUTO(machine) machine = {0};
+    AUTO(gpu_survey) survey = {0};
+
+    if (options->json || options->wait || options->conf)
+        return say_error("--conf-lines describes the hardware as it is, and takes only --node");
+    if (probe_ask(AUTODETECT_FULL, &machine, &survey, &err) < 0)
+        return say_error("%s", err.text);
+    return gpus_print_conf_lines(name, &machine, &survey) ? 0 : 1;
+}
+
 int berth_gpus_main(int argc, char **argv)
 {
     AUTO(error) err = {0};
@@ -182,6 +204,8 @@ int berth_gpus_main(int argc, char **argv)
     if (operands.count)
         return say_error("`berth gpus` takes no argument, but was given '%s'%s", operands.items[0],
                          options.wait ? "\nFor a time, write --wait=SECONDS." : "");
+    if (options.conf_lines)
+        return show_conf_lines(&options);
     if (read_setup(&options, &setup, &err) < 0)
         return say_error("%s", err.text);
     return options.wait ? await(&setup, &options) : show(&setup, options.json);

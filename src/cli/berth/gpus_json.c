@@ -1,26 +1,9 @@
 /* `berth gpus` for programs. Every key is always there, and is null when its value is unknown. */
 #include "cli/berth/gpus_print.h"
 
-#include <ctype.h>
-#include <jansson.h>
 #include <stdio.h>
 
-#include "base/str.h"
-
-/* JSON cannot hold a path that is not UTF-8, so such a text has `?` for all but ASCII. */
-static json_t *text_or_null(const char *text)
-{
-    json_t *json = text ? json_string(text) : json_null();
-
-    if (json || !text)
-        return json;
-
-    AUTO_FREE char *ascii = str_copy(text);
-    for (char *c = ascii; *c; c++)
-        if (!isascii(*c))
-            *c = '?';
-    return json_string(ascii);
-}
+#include "proto/codec.h"
 
 static json_t *number_or_null(int64_t number, bool known)
 {
@@ -53,7 +36,7 @@ static json_t *more_files_of(const struct gpu *gpu)
     json_t *array = json_array();
 
     vec_each (file, &gpu->more_files)
-        json_array_append_new(array, text_or_null(file->path));
+        json_array_append_new(array, codec_plain_text(file->path));
     return array;
 }
 
@@ -62,14 +45,14 @@ static json_t *gpu_to_json(const struct gpu *gpu, ptrdiff_t index, const struct 
     json_t *json = json_object();
 
     json_object_set_new(json, "index", json_integer(index));
-    json_object_set_new(json, "uuid", text_or_null(gpu->uuid));
-    json_object_set_new(json, "name", text_or_null(gpu->model));
-    json_object_set_new(json, "type", text_or_null(gpu->type));
+    json_object_set_new(json, "uuid", codec_plain_text(gpu->uuid));
+    json_object_set_new(json, "name", codec_plain_text(gpu->model));
+    json_object_set_new(json, "type", codec_plain_text(gpu->type));
     json_object_set_new(json, "vendor", json_string(gpu_vendor_name(gpu->vendor)));
-    json_object_set_new(json, "architecture", text_or_null(gpu->architecture));
-    json_object_set_new(json, "mig_profile", text_or_null(gpu->mig_profile));
-    json_object_set_new(json, "pci", text_or_null(gpu->pci));
-    json_object_set_new(json, "file", text_or_null(gpu->file));
+    json_object_set_new(json, "architecture", codec_plain_text(gpu->architecture));
+    json_object_set_new(json, "mig_profile", codec_plain_text(gpu->mig_profile));
+    json_object_set_new(json, "pci", codec_plain_text(gpu->pci));
+    json_object_set_new(json, "file", codec_plain_text(gpu->file));
     json_object_set_new(json, "major", number_or_null(gpu->major, gpu->file));
     json_object_set_new(json, "minor", number_or_null(gpu->minor, gpu->file));
     json_object_set_new(json, "more_files", more_files_of(gpu));
@@ -77,7 +60,7 @@ static json_t *gpu_to_json(const struct gpu *gpu, ptrdiff_t index, const struct 
     json_object_set_new(json, "cpus", cpus_of(gpu, machine));
     json_object_set_new(json, "links", links_of(gpu));
     json_object_set_new(json, "switch_links", json_integer(gpu->switch_links));
-    json_object_set_new(json, "problem", text_or_null(gpu->problem));
+    json_object_set_new(json, "problem", codec_plain_text(gpu->problem));
     return json;
 }
 
@@ -88,9 +71,9 @@ void gpus_print_json(const struct machine *machine, const struct gpu_survey *sur
 
     vec_each (gpu, &survey->gpus)
         json_array_append_new(gpus, gpu_to_json(gpu, gpu - survey->gpus.items, machine));
-    json_object_set_new(json, "library", text_or_null(survey->library));
-    json_object_set_new(json, "driver", text_or_null(survey->driver));
-    json_object_set_new(json, "problem", text_or_null(survey->problem));
+    json_object_set_new(json, "library", codec_plain_text(survey->library));
+    json_object_set_new(json, "driver", codec_plain_text(survey->driver));
+    json_object_set_new(json, "problem", codec_plain_text(survey->problem));
     json_object_set_new(json, "gpus", gpus);
     json_dumpf(json, stdout, JSON_INDENT(2));
     putchar('\n');

@@ -5,6 +5,7 @@
 #include "base/buf.h"
 #include "base/str.h"
 #include "cli/probe.h"
+#include "cli/progress.h"
 #include "cli/say.h"
 #include "gpu/merge.h"
 #include "os/clock.h"
@@ -151,17 +152,28 @@ static int give_up(const struct waiter *waiter, int seconds, struct error *err)
     return -1;
 }
 
+static void show_progress(const struct waiter *waiter, struct progress *progress)
+{
+    const char *problem = waiter->problems.count ? waiter->problems.items[0] : waiter->survey->problem ?: "";
+
+    progress_show(progress, "%d of %d GPUs ready: %.*s",
+                  MAX(waiter->gpu_count - (int)waiter->names.count, 0), waiter->gpu_count,
+                  (int)strcspn(problem, "\n"), problem);
+}
+
 int gpus_wait(const struct node_setup *setup, int seconds, struct machine *machine,
               struct gpu_survey *survey, struct error *err)
 {
     AUTO(waiter) waiter = {setup, machine, survey};
     int64_t deadline_ms = clock_steady_ms() + (seconds ? seconds * 1000L : PROBE_LIMIT_MS);
+    AUTO(progress) progress = progress_start(seconds);
     size_t told = 0;
 
     if (start_probe(&waiter, err) < 0)
         return -1;
     str_set(&survey->problem, "the probe has not answered\n" PROBE_HANG_ADVICE);
     for (;;) {
+        show_progress(&waiter, &progress);
         if (follow_probe(&waiter, MIN(clock_until(deadline_ms), LOOK_MS), err) < 0)
             return -1;
         take_stock(&waiter);
@@ -171,6 +183,7 @@ int gpus_wait(const struct node_setup *setup, int seconds, struct machine *machi
             return give_up(&waiter, seconds, err);
         if (waiter.answered && waiter.names.count != told) {
             told = waiter.names.count;
+            progress_clear(&progress);
             say("waiting for %zu GPU%s", told, str_plural((int64_t)told));
         }
     }

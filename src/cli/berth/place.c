@@ -11,10 +11,14 @@ int place_set_dir(void *target, const char *value, struct error *err)
     return 0;
 }
 
-/* A run directory that is not the default one was made with --dir, and so holds everything. */
+/*
+ * A run directory that is not the default one was made with --dir, and so holds everything. A user
+ * with no home, as a service's, has no default, and gets what any command would.
+ */
 static int follow_slurm_conf(struct place *place, struct error *err)
 {
-    AUTO_FREE char *selected = layout_selected_run_dir();
+    bool has_default = layout_init(&place->layout, NULL, NULL) == 0;
+    AUTO_FREE char *selected = has_default ? layout_selected_run_dir() : layout_find_run_dir();
 
     if (!selected || str_equal(selected, place->layout.run_dir))
         return 0;
@@ -32,18 +36,26 @@ bool place_parse(const struct command_line *line, int argc, char **argv, struct 
         options_complain(&err);
         return false;
     }
-    if (operands.count)
-        return !say_error("`berth %s` does not take '%s'; see its --help", argv[0],
-                          operands.items[0]);
-    if (layout_init(&place->layout, place->dir, &err) < 0 ||
-        (follow_conf && !place->dir && follow_slurm_conf(place, &err) < 0))
+    if (operands.count > place->takes_operand)
+        return !say_error("`%s%s` does not take '%s'; see its --help",
+                          line->is_berth ? "berth " : "", basename(argv[0]),
+                          operands.items[place->takes_operand]);
+    place->operand = operands.count ? str_copy(operands.items[0]) : NULL;
+    if ((follow_conf && !place->dir ? follow_slurm_conf(place, &err)
+                                    : layout_init(&place->layout, place->dir, &err)) < 0)
         return !say_error("%s", err.text);
     return true;
+}
+
+char *place_run_dir(const struct place *place)
+{
+    return place->dir ? str_copy(place->layout.run_dir) : layout_find_run_dir();
 }
 
 void place_done(struct place *place)
 {
     free(place->dir);
+    free(place->operand);
     layout_done(&place->layout);
 }
 

@@ -1,4 +1,4 @@
-/* What `berth up`, `down` and `env` share: the options that say which cluster is meant. */
+/* What the commands that manage a cluster share: the options that say which cluster is meant. */
 #pragma once
 
 #include "cli/options.h"
@@ -7,6 +7,8 @@
 struct place {
     char *dir; /* --dir, or NULL */
     struct layout layout;
+    bool takes_operand; /* set it beforehand to allow one */
+    char *operand;
 };
 
 /* For a table whose target starts with a `struct place`. */
@@ -17,11 +19,13 @@ struct place {
 int place_set_dir(void *target, const char *value, struct error *err);
 
 /*
- * Parses a command line that has no operands, and fills the layout. With `follow_conf` and no
+ * Parses a command line, and fills the layout. With `follow_conf` and no
  * --dir, SLURM_CONF selects the cluster. Complains and returns false on failure.
  */
 bool place_parse(const struct command_line *line, int argc, char **argv, struct place *place,
                  bool follow_conf);
+/* With no --dir, a user who has no cluster of their own gets the system's, as commands do. */
+char *place_run_dir(const struct place *place);
 void place_done(struct place *place);
 
 /* `text` as one word for a shell. */

@@ -4,11 +4,13 @@
 
 #include "base/str.h"
 #include "os/file.h"
+#include "os/identity.h"
 #include "proto/codec.h"
 
 // clang-format off
 SCHEMA(up_options,
     FIELD(up_options, conf),
+    FIELD(up_options, listen),
     FIELD(up_options, node),
     FIELD(up_options, simulate_gpus));
 // clang-format on
@@ -36,6 +38,7 @@ int up_options_save(const struct layout *layout, const struct up_options *option
 {
     AUTO_FREE char *path = path_in(layout);
     AUTO_FREE char *text = codec_to_text(&up_options_schema, options);
+    IN_GUISE_OF(layout->owner);
 
     return file_replace(path, text, 0600, true, err);
 }

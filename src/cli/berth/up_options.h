@@ -9,7 +9,8 @@
 
 /* As written; NULL if not given. */
 struct up_options {
-    char *conf; /* absolute, or "none" */
+    char *conf;   /* absolute, or "none" */
+    char *listen; /* a numeric ADDR:PORT, "none" or "auto" */
     char *node;
     char *simulate_gpus;
 };

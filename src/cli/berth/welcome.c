@@ -55,11 +55,9 @@ static void print_node(const struct cluster_status *cluster, const struct node_s
 {
     const struct inventory *inventory = &status->node.inventory;
 
-    if (cluster->config_path)
-        printf("  Configuration: %s\n", cluster->config_path);
     printf("  Node: %s, with %" PRId64 " CPU%s and %.1f GiB of memory\n", status->node.name,
            inventory->cpus, str_plural(inventory->cpus), (double)inventory->mem_mib / 1024);
-    if (!status->config.where && cluster->nodes.count > 1)
+    if (!status->config.where && cluster->names_nodes)
         puts("    No NodeName= line names it, so it has what it found. --node chooses one that "
              "does.");
     if (status->down_reason)
@@ -94,7 +92,7 @@ static void print_confinement(const struct confinement *can)
 }
 
 /* A root cluster is for everyone, and must be no one else's to rearrange. */
-static void check_path(const char *dir)
+static void check_path(const char *dir, uid_t owner)
 {
     AUTO_FREE char *parent = file_parent(dir);
     struct stat status;
@@ -103,36 +101,65 @@ static void check_path(const char *dir)
         return;
     if (!(status.st_mode & S_IXOTH))
         say("warning: other users cannot enter %s, so only root can use this cluster", dir);
-    else if (status.st_uid != 0 || ((status.st_mode & S_IWOTH) && !(status.st_mode & S_ISVTX)))
+    else if ((status.st_uid != 0 && status.st_uid != owner) ||
+             ((status.st_mode & S_IWOTH) && !(status.st_mode & S_ISVTX)))
         say("warning: someone other than root can change %s, and so could take over this cluster",
             dir);
     else if (!str_equal(dir, parent))
-        check_path(parent);
+        check_path(parent, owner);
 }
 
-void welcome_print(const struct place *place, const char *own_dir,
-                   const struct cluster_status *cluster, const struct node_status *status,
-                   bool started, bool in_foreground)
+static void print_controller(const struct welcome *welcome)
 {
-    AUTO_FREE char *path = str_format("%s/berth", own_dir), *berth = shell_quote(path);
+    const struct cluster_status *cluster = welcome->cluster;
+    AUTO_FREE char *address = layout_read_address(welcome->place->layout.run_dir);
+
+    if (welcome->joined)
+        printf("  Cluster: %s, whose controller is on %s\n", cluster->name,
+               cluster->controller_host);
+    else if (cluster->config_path)
+        printf("  Configuration: %s\n", cluster->config_path);
+    if (!welcome->joined && address)
+        printf("  Other hosts: they reach this one at %s, and `berth token` lets one join\n",
+               address);
+}
+
+static void print_next(const struct welcome *welcome, const char *dir_option)
+{
+    AUTO_FREE char *path = str_format("%s/berth", welcome->own_dir), *berth = shell_quote(path);
+
+    printf("\nNext%s:\n", welcome->in_foreground ? ", in another terminal" : "");
+    printf("  eval \"$(%s env%s)\"\n", berth, dir_option);
+    if (welcome->joined || !welcome->node) {
+        printf("  sinfo -N\n");
+        return;
+    }
+    printf("  sbatch %s--wrap 'echo hello from job $SLURM_JOB_ID'\n",
+           welcome->node->node.inventory.gpus.count ? "--gres=gpu:1 " : "");
+    printf("  squeue -t all\n");
+}
+
+void welcome_print(const struct welcome *welcome)
+{
+    const struct place *place = welcome->place;
     AUTO_FREE char *dir = shell_quote(place->layout.run_dir);
     AUTO_FREE char *option = place->dir ? str_format(" --dir %s", dir) : str_copy("");
-    bool has_gpus = status->node.inventory.gpus.count > 0;
 
-    printf("Berth is %s in %s, for %s.\n", started ? "running" : "already running",
-           place->layout.run_dir, geteuid() == 0 ? "all users" : "you alone");
-    print_node(cluster, status);
-    print_confinement(&status->node.confinement);
-    printf("\nNext%s:\n", in_foreground ? ", in another terminal" : "");
-    printf("  eval \"$(%s env%s)\"\n", berth, option);
-    printf("  sbatch %s--wrap 'echo hello from job $SLURM_JOB_ID'\n",
-           has_gpus ? "--gres=gpu:1 " : "");
-    printf("  squeue -t all\n");
-    if (in_foreground)
+    printf("Berth is %s in %s, for %s.\n", welcome->started ? "running" : "already running",
+           place->layout.run_dir, place->layout.is_shared ? "all users" : "you alone");
+    print_controller(welcome);
+    if (welcome->node) {
+        print_node(welcome->cluster, welcome->node);
+        print_confinement(&welcome->node->node.confinement);
+    } else {
+        puts("  Login host: ordinary users can submit jobs here, and none runs here");
+    }
+    print_next(welcome, option);
+    if (welcome->in_foreground)
         printf("\nCtrl-C stops Berth; running jobs go on. With --detach it stays in the "
                "background.\n");
     else
         printf("\n`berth down%s` stops it; running jobs go on.\n", option);
     if (geteuid() == 0)
-        check_path(place->layout.data_dir);
+        check_path(place->layout.data_dir, place->layout.owner);
 }

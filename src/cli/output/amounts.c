@@ -5,6 +5,7 @@
 #include "base/buf.h"
 #include "base/str.h"
 #include "cli/output/sizes.h"
+#include "model/gres.h"
 
 static int64_t capped_sum(int64_t a, int64_t b)
 {
@@ -71,12 +72,28 @@ static void add_gpu_at(struct amounts *amounts, const struct gpu_list *gpus, int
         bitmap_set(&amounts_add(amounts, "gpu", gpus->items[index].type, 1)->indexes, index);
 }
 
+static void add_granted_gpu(struct amounts *amounts, const struct granted_gpu *gpu,
+                            const struct gpu_list *gpus)
+{
+    const struct share *share = &gpu->share;
+    struct amount *amount =
+        share->kind ? amounts_add(amounts, share_names[share->kind],
+                                  share->kind == SHARE_GPUMEM ? NULL : gpu->type, share->count)
+                    : amounts_add(amounts, "gpu", gpu->type, 1);
+    int index = gpus ? grant_find_gpu(gpu, gpus) : -1;
+
+    if (index >= 0)
+        bitmap_set(&amount->indexes, index);
+}
+
 void amounts_add_used(struct amounts *amounts, const struct node_status *status)
 {
     const struct inventory *inventory = &status->node.inventory;
 
     bitmap_each (index, &status->used_gpus)
         add_gpu_at(amounts, &inventory->gpus, index);
+    vec_each (share, &status->shares)
+        add_granted_gpu(amounts, share, &inventory->gpus);
     for (size_t i = 0; i < MIN(inventory->gres.count, status->used_gres.count); i++)
         if (status->used_gres.items[i])
             amounts_add(amounts, inventory->gres.items[i].name, inventory->gres.items[i].type,
@@ -94,13 +111,8 @@ void amounts_add_drained(struct amounts *amounts, const struct node_status *stat
 void amounts_add_granted(struct amounts *amounts, const struct grant *grant,
                          const struct gpu_list *gpus)
 {
-    vec_each (gpu, &grant->gpus) {
-        struct amount *amount = amounts_add(amounts, "gpu", gpu->type, 1);
-        int index = gpus ? grant_find_gpu(gpu, gpus) : -1;
-
-        if (index >= 0)
-            bitmap_set(&amount->indexes, index);
-    }
+    vec_each (gpu, &grant->gpus)
+        add_granted_gpu(amounts, gpu, gpus);
     vec_each (gres, &grant->gres)
         amounts_add(amounts, gres->name, gres->type, gres->count);
 }
@@ -133,8 +145,7 @@ static void add_detail(struct buf *text, const struct amount *amount, enum amoun
 
     if (detail == DETAIL_SOCKETS && *list)
         buf_printf(text, "(S:%s)", list);
-    if (detail == DETAIL_INDEXES &&
-        (str_equal(amount->name, "gpu") || gres_is_shared(amount->name)))
+    if (detail == DETAIL_INDEXES && gres_is_of_gpus(amount->name))
         buf_printf(text, "(IDX:%s)", *list ? list : "N/A");
 }
 

@@ -1,10 +1,13 @@
 #include "cli/output/column.h"
 
-#include <inttypes.h>
+#include <ctype.h>
 #include <string.h>
 
+#include "base/buf.h"
 #include "base/str.h"
 #include "cli/output/times.h"
+
+#define ORDINARY " %()*+,-./:=[]_"
 
 const struct column *column_by_letter(const struct column *columns, char letter)
 {
@@ -25,6 +28,8 @@ const struct column *column_by_name(const struct column *columns, const char *na
 static char *format_number(int64_t number, enum column_style style, const struct view *view)
 {
     switch (style) {
+    case AS_GIVEN:
+        return number ? str_of_int(number) : NULL;
     case AS_STAMP:
         return number ? times_format_stamp(number, view->time_form, view->now_ms) : NULL;
     case AS_SPAN:
@@ -34,7 +39,7 @@ static char *format_number(int64_t number, enum column_style style, const struct
     case AS_MIB:
         return sizes_format(number, 'M', view->sizes);
     default:
-        return str_format("%" PRId64, number);
+        return str_of_int(number);
     }
 }
 
@@ -52,10 +57,25 @@ char *column_text(const struct column *column, const struct row *row)
     return str_printable(value ?: column->unset ?: "");
 }
 
+void column_hide_delimiter(char *text, size_t length, const char *delimiter)
+{
+    while (*delimiter && (isalnum((unsigned char)*delimiter) || strchr(ORDINARY, *delimiter)))
+        delimiter++;
+    for (size_t i = 0; *delimiter && i < length; i++)
+        if (text[i] == *delimiter)
+            text[i] = '?';
+}
+
 char *column_join_lines(const char *text)
 {
     AUTO(strv) lines = {0};
+    AUTO(buf) joined = {0};
 
     strv_split(&lines, text ?: "", "\n");
-    return text ? strv_join(&lines, "; ") : NULL;
+    vec_each (line, &lines) {
+        if (joined.length)
+            buf_add_str(&joined, strchr(".,:;", joined.data[joined.length - 1]) ? " " : "; ");
+        buf_add_str(&joined, *line);
+    }
+    return text ? buf_take(&joined) : NULL;
 }

@@ -41,12 +41,14 @@ char *cell_gres_used(const struct row *row)
 
 char *cell_node_host(const struct row *row)
 {
-    return str_copy(row->node->node.host);
+    const struct node_config *config = &row->node->config;
+
+    return str_copy(config->where ? config->host ?: config->name : row->node->node.host);
 }
 
 char *cell_node_address(const struct row *row)
 {
-    return str_copy(row->node->config.address ?: row->node->node.host);
+    return str_copy(row->node->config.address ?: row->node->node.address ?: row->node->node.host);
 }
 
 char *cell_node_features(const struct row *row)
@@ -84,6 +86,11 @@ char *cell_reason_user(const struct row *row)
     if (!row->node->down_reason)
         return NULL;
     return str_copy(names_user(&row->view->names, row->node->verdict.reason_uid));
+}
+
+int64_t cell_down_ms(const struct row *row)
+{
+    return row->node->down_reason ? row->node->down_ms : 0;
 }
 
 /* A node that no file names has Slurm's default. */

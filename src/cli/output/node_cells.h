@@ -15,6 +15,7 @@ char *cell_down_reason(const struct row *row);
 /* That, or else why some of its GPUs are out. */
 char *cell_node_reason(const struct row *row);
 char *cell_reason_user(const struct row *row);
+int64_t cell_down_ms(const struct row *row);
 int64_t cell_node_weight(const struct row *row);
 int64_t cell_node_tmp_mib(const struct row *row);
 int64_t cell_node_cpus(const struct row *row);

@@ -32,8 +32,9 @@ struct node_state node_state_of(const struct node_status *status)
     /* With no verdict against it, a node that responds is held up only by steps of no job. */
     bool ending_strays = status->responding && status->down_reason && !status->verdict.reason;
 
-    return (struct node_state){base_of(status), status->verdict.drained,
-                               status->completing || ending_strays, !status->responding};
+    return (struct node_state){
+        base_of(status),     status->verdict.drained, status->completing || ending_strays,
+        !status->responding, status->reserved,        status->in_maintenance};
 }
 
 bool node_state_is_busy(struct node_state state)
@@ -49,13 +50,18 @@ bool node_state_is_closed(struct node_state state)
 
 int64_t node_state_rank(struct node_state state)
 {
-    return (state.silent * 4 + state.completing * 2 + state.drain) * BASE_COUNT + (int)state.base;
+    return (state.in_maintenance * 16 + state.reserved * 8 + state.silent * 4 +
+            state.completing * 2 + state.drain) *
+               BASE_COUNT +
+           (int)state.base;
 }
 
 char *node_state_with_flags(struct node_state state)
 {
-    return str_format("%s%s%s%s", bases[state.base].upper, state.completing ? "+COMPLETING" : "",
-                      state.drain ? "+DRAIN" : "", state.silent ? "+NOT_RESPONDING" : "");
+    return str_format("%s%s%s%s%s%s", bases[state.base].upper,
+                      state.completing ? "+COMPLETING" : "", state.drain ? "+DRAIN" : "",
+                      state.in_maintenance ? "+MAINTENANCE" : "", state.reserved ? "+RESERVED" : "",
+                      state.silent ? "+NOT_RESPONDING" : "");
 }
 
 static struct state_names names_of(struct node_state state)
@@ -66,6 +72,10 @@ static struct state_names names_of(struct node_state state)
         return (struct state_names){"drain", "drained"};
     if (state.completing && state.base != BASE_DOWN)
         return (struct state_names){"comp", "completing"};
+    if (state.base == BASE_IDLE && state.in_maintenance)
+        return (struct state_names){"maint", "maint"};
+    if (state.base == BASE_IDLE && state.reserved)
+        return (struct state_names){"resv", "reserved"};
     return bases[state.base];
 }
 

@@ -18,6 +18,8 @@ struct node_state {
     bool drain;
     bool completing;
     bool silent;
+    bool reserved;
+    bool in_maintenance;
 };
 
 struct node_state node_state_of(const struct node_status *status);

@@ -1,4 +1,4 @@
-/* Sorting rows by their columns, as -S asks. */
+/* The columns that -S sorts by. */
 #pragma once
 
 #include "base/error.h"
@@ -16,6 +16,4 @@ struct order {
 /* Adds the keys of a list such as "P,t,-p". */
 int order_parse(struct order *order, const struct column *columns, const char *text,
                 struct error *err);
-/* Rows that tie stay in the order that they have. Numbers within text count as numbers. */
-void order_sort(const struct order *order, struct rows *rows);
 void order_done(struct order *order);

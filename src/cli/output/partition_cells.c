@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/str.h"
+#include "cli/output/tres.h"
 
 static bool allows_caller(const struct partition *partition)
 {
@@ -16,6 +17,16 @@ static bool allows_caller(const struct partition *partition)
 bool partition_is_visible(const struct partition *partition)
 {
     return geteuid() == 0 || (!partition->hidden && allows_caller(partition));
+}
+
+struct strv partitions_hidden(const struct cluster_status *cluster)
+{
+    struct strv names = {0};
+
+    vec_each (partition, &cluster->partitions)
+        if (!partition_is_visible(partition))
+            strv_add(&names, partition->name);
+    return names;
 }
 
 static int compare_names(const void *a, const void *b)
@@ -71,4 +82,41 @@ char *cell_max_cpus_per_node(const struct row *row)
 int64_t cell_priority_tier(const struct row *row)
 {
     return row->partition->priority_tier;
+}
+
+int64_t cell_job_factor(const struct row *row)
+{
+    return row->partition->policy.job_factor;
+}
+
+char *cell_preempt_mode(const struct row *row)
+{
+    enum preempt_mode mode = row->partition->policy.preempt_mode;
+
+    return str_copy(mode == PREEMPT_CANCEL    ? "CANCEL"
+                    : mode == PREEMPT_REQUEUE ? "REQUEUE"
+                                              : "OFF");
+}
+
+char *cell_job_defaults(const struct row *row)
+{
+    const struct job_defaults *defaults = &row->partition->defaults;
+    AUTO(strv) items = {0};
+
+    if (defaults->cpus_per_gpu)
+        strv_addf(&items, "DefCpuPerGPU=%" PRId64, defaults->cpus_per_gpu);
+    if (defaults->mem_per_gpu_mib)
+        strv_addf(&items, "DefMemPerGPU=%" PRId64, defaults->mem_per_gpu_mib);
+    return items.count ? strv_join(&items, ",") : NULL;
+}
+
+char *cell_partition_tres(const struct row *row)
+{
+    AUTO(tres) total = {.nodes = bitmap_count(row->nodes)};
+
+    bitmap_each (index, row->nodes)
+        tres_add_node(&total, &row->view->cluster.nodes.items[index].node);
+    if (row->partition->policy.billing.count)
+        total.billing = 0; /* only the controller weighs */
+    return total.nodes ? tres_format(&total, row->view->sizes) : NULL;
 }

@@ -1,10 +1,31 @@
 #include "cli/output/row.h"
 
+#include "cli/clusters.h"
 #include "os/clock.h"
 
 struct view view_open(void)
 {
     return (struct view){.now_ms = clock_wall_ms(), .time_form = getenv("SLURM_TIME_FORMAT")};
+}
+
+static int compare_with_node(const void *name, const void *status)
+{
+    return strverscmp(name, ((const struct node_status *)status)->node.name);
+}
+
+int view_load_nodes(struct view *view, struct client *client, const struct node_query *query,
+                    struct error *err)
+{
+    cluster_status_done(&view->cluster);
+    return clusters_load(client, query, &view->cluster, err);
+}
+
+const struct node_status *view_find_node(const struct view *view, const char *name)
+{
+    const struct node_status *nodes = view->cluster.nodes.items;
+
+    return nodes ? bsearch(name, nodes, view->cluster.nodes.count, sizeof *nodes, compare_with_node)
+                 : NULL;
 }
 
 void view_done(struct view *view)

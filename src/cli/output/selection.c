@@ -5,10 +5,11 @@
 
 #include "base/buf.h"
 #include "base/str.h"
-#include "cli/output/names.h"
+#include "client/names.h"
+#include "model/book.h"
 
 enum {
-    STEP_ABSENT = -2 /* the id of no step */
+    STEP_ABSENT = INT32_MIN /* the id of no step */
 };
 
 /* Slurm's states, in its order. Tools ask for those too that no job has here. */
@@ -26,45 +27,58 @@ static const struct {
 
 static bool parse_step_id(const char *text, int64_t *id)
 {
-    if (str_equal(text, "batch"))
-        *id = STEP_BATCH;
-    else if (str_equal(text, "extern") || str_equal(text, "interactive"))
-        *id = STEP_ABSENT;
-    else
-        return str_to_int(text, 0, INT64_MAX, id);
-    return true;
+    *id = STEP_ABSENT;
+    return str_equal(text, "extern") || str_equal(text, "interactive") || step_id_parse(text, id);
 }
 
-bool job_ref_parse(struct job_ref *ref, const char *text)
+bool job_pick_parse(struct job_pick *ref, const char *text)
 {
     AUTO_FREE char *copy = str_copy(text);
     char *step = copy;
-    char *task = strsep(&step, ".");
-    const char *job = strsep(&task, "_");
-    struct job_ref parsed = {.one_task = task, .one_step = step};
-    int64_t task_id;
+    const char *job = strsep(&step, ".");
+    struct job_pick parsed = {.one_step = step};
 
-    if (!str_to_int(job, 1, INT64_MAX, &parsed.job_id) ||
-        (task && !str_to_int(task, 0, INT64_MAX, &task_id)) ||
-        (step && !parse_step_id(step, &parsed.step_id)))
+    if ((step && !parse_step_id(step, &parsed.step_id)) || !job_ref_parse(&parsed.job, job))
         return false;
     *ref = parsed;
     return true;
 }
 
+void job_pick_done(struct job_pick *ref)
+{
+    job_ref_done(&ref->job);
+}
+
+static int compare_refs(const void *first, const void *second)
+{
+    const struct job_pick *a = first, *b = second;
+
+    return (a->job.id > b->job.id) - (a->job.id < b->job.id);
+}
+
+/* A comma between brackets does not end it. */
+static size_t item_length(const char *list)
+{
+    size_t length = strcspn(list, ",[");
+
+    if (list[length] == '[')
+        length += strcspn(list + length, "]");
+    return length + strcspn(list + length, ",");
+}
+
 int selection_add_jobs(struct selection *selection, const char *list, struct error *err)
 {
-    AUTO(strv) items = {0};
+    while (*(list += strspn(list, ","))) {
+        AUTO_FREE char *item = str_copy_n(list, item_length(list));
+        struct job_pick ref;
 
-    strv_split(&items, list, ",");
-    vec_each (item, &items) {
-        struct job_ref ref;
-
-        if (!job_ref_parse(&ref, *item))
-            return error_set(err, ERANGE, "%s", *item);
+        if (!job_pick_parse(&ref, item))
+            return error_set(err, ERANGE, "%s", item);
         *vec_push(&selection->refs) = ref;
-        *vec_push(&selection->filter.ids) = ref.job_id;
+        *vec_push(&selection->filter.ids) = ref.job.id;
+        list += strlen(item);
     }
+    vec_sort(&selection->refs, compare_refs);
     job_filter_prepare(&selection->filter);
     return 0;
 }
@@ -96,6 +110,17 @@ int selection_add_states(struct selection *selection, const char *list, struct e
     return 0;
 }
 
+int selection_add_groups(struct selection *selection, const char *list, struct error *err)
+{
+    AUTO(strv) groups = {0};
+
+    strv_split(&groups, list, ",");
+    vec_each (group, &groups)
+        if ((*vec_push(&selection->gids) = names_find_gid(*group)) < 0)
+            return error_set(err, ERANGE, "%s", *group);
+    return 0;
+}
+
 int selection_add_users(struct selection *selection, const char *list, struct error *err)
 {
     AUTO(strv) users = {0};
@@ -111,7 +136,16 @@ int selection_add_users(struct selection *selection, const char *list, struct er
 void selection_done(struct selection *selection)
 {
     job_filter_done(&selection->filter);
+    vec_each (ref, &selection->refs)
+        job_pick_done(ref);
     vec_free(&selection->refs);
+    strv_done(&selection->accounts);
+    strv_done(&selection->qos);
+    strv_done(&selection->wckeys);
+    strv_done(&selection->reservations);
+    strv_done(&selection->nodes);
+    ints_done(&selection->gids);
+    strv_done(&selection->hidden);
 }
 
 char *selection_state_names(void)
@@ -130,27 +164,147 @@ bool selection_has_state(const struct selection *selection, enum state state)
     return !selection->by_state || bitmap_has(&selection->filter.states, state);
 }
 
-bool selection_has_job(const struct selection *selection, int64_t job_id)
+void selection_add_members(const struct selection *selection, struct strv *members)
 {
-    vec_each (ref, &selection->refs)
-        if (ref->job_id == job_id && !ref->one_task)
+    const struct {
+        size_t given;
+        const char *members;
+    } needs[] = {
+        {selection->refs.count, "id array.id array.task array.waiting"},
+        {selection->accounts.count, "spec.account"},
+        {selection->qos.count, "spec.qos"},
+        {selection->wckeys.count, "spec.wckey"},
+        {selection->reservations.count, "spec.reservation"},
+        {selection->nodes.count, "grants.node"},
+        {selection->gids.count, "gid"},
+        {selection->hidden.count, "partition spec.partition"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(needs); i++)
+        if (needs[i].given)
+            strv_split(members, needs[i].members, " ");
+}
+
+static bool admits(const struct strv *names, const char *name)
+{
+    return !names->count || strv_contains_any_case(names, name);
+}
+
+static bool is_on_nodes(const struct selection *selection, const struct grants *grants)
+{
+    vec_each (node, &selection->nodes)
+        if (grants_find(grants, *node))
+            return true;
+    return !selection->nodes.count;
+}
+
+static bool is_hidden(const struct selection *selection, const struct job *job)
+{
+    AUTO(strv) partitions = {0};
+
+    if (!selection->hidden.count)
+        return false;
+    strv_split(&partitions, job_partition(job) ?: "", ",");
+    vec_each (partition, &partitions)
+        if (!strv_contains(&selection->hidden, *partition))
+            return false;
+    return true;
+}
+
+/* Borrowed from a selection. */
+struct refs {
+    VEC_OF(struct job_pick);
+};
+
+static void refs_done(struct refs *refs)
+{
+    vec_free(refs);
+}
+
+static void add_refs(struct refs *found, const struct selection *selection, const struct job *job,
+                     int64_t id)
+{
+    const struct array *array = &job->array;
+
+    for (size_t i = vec_search(ref, &selection->refs, ref->job.id >= id);
+         i < selection->refs.count && selection->refs.items[i].job.id == id; i++) {
+        const struct spans *tasks = &selection->refs.items[i].job.tasks;
+
+        if (!tasks->count ||
+            (id == array->id && (array->waiting.count || spans_have(tasks, array->task))))
+            *vec_push(found) = selection->refs.items[i];
+    }
+}
+
+/* Those that name the job or its array, and if it is one task, do not leave that out. */
+static struct refs refs_to(const struct selection *selection, const struct job *job)
+{
+    struct refs found = {0};
+
+    add_refs(&found, selection, job, job->id);
+    if (job->array.id != job->id)
+        add_refs(&found, selection, job, job->array.id);
+    return found;
+}
+
+static bool narrow_tasks(struct array *array, const struct refs *refs)
+{
+    AUTO(spans) named = {0};
+
+    vec_each (ref, refs) {
+        if (!ref->job.tasks.count)
+            return true;
+        spans_add_all(&named, &ref->job.tasks);
+    }
+
+    AUTO(spans) others = TAKE(array->waiting);
+    array->waiting = spans_take(&others, &named);
+    if (spans_count(&array->waiting) != 1)
+        return array->waiting.count;
+    array->task = spans_next(&array->waiting, 0);
+    spans_done(&array->waiting);
+    return true;
+}
+
+static bool narrow_by_id(const struct selection *selection, struct job *job)
+{
+    AUTO(refs) refs = refs_to(selection, job);
+
+    return job->array.waiting.count ? narrow_tasks(&job->array, &refs) : refs.count > 0;
+}
+
+bool selection_narrow(const struct selection *selection, struct job *job)
+{
+    const struct job_spec *spec = &job->spec;
+
+    return admits(&selection->accounts, spec->account) &&
+           admits(&selection->qos, spec->qos ?: NORMAL_QOS) &&
+           admits(&selection->wckeys, spec->wckey) &&
+           admits(&selection->reservations, spec->reservation) &&
+           (!selection->gids.count || ints_contain(&selection->gids, job->gid)) &&
+           is_on_nodes(selection, &job->grants) && !is_hidden(selection, job) &&
+           (!selection->refs.count || narrow_by_id(selection, job));
+}
+
+/* With no step, whether the job itself is named. */
+static bool is_named(const struct selection *selection, const struct job *job,
+                     const struct step *step)
+{
+    AUTO(refs) refs = refs_to(selection, job);
+
+    vec_each (ref, &refs)
+        if (!ref->one_step || (step && ref->step_id == step->key.id))
             return true;
     return !selection->refs.count;
 }
 
-bool selection_has_whole_job(const struct selection *selection, int64_t job_id)
+bool selection_has_whole_job(const struct selection *selection, const struct job *job)
 {
-    vec_each (ref, &selection->refs)
-        if (ref->job_id == job_id && !ref->one_task && !ref->one_step)
-            return true;
-    return !selection->refs.count;
+    return is_named(selection, job, NULL);
 }
 
-bool selection_has_step(const struct selection *selection, const struct step_key *key)
+bool selection_has_step(const struct selection *selection, const struct job *job,
+                        const struct step *step)
 {
-    vec_each (ref, &selection->refs)
-        if (ref->job_id == key->job_id && !ref->one_task &&
-            (!ref->one_step || ref->step_id == key->id))
-            return true;
-    return !selection->refs.count;
+    return is_named(selection, job, step) && is_on_nodes(selection, &step->grants);
 }

@@ -1,10 +1,9 @@
 #include "cli/output/table.h"
 
-#include <stdio.h>
+#include <errno.h>
 #include <string.h>
 
 #include "base/str.h"
-#include "cli/output/times.h"
 
 enum {
     NAMED_WIDTH = 20 /* of a -O field with no colon */
@@ -27,7 +26,7 @@ static void add_lettered(struct table *table, const struct column *columns, cons
     struct table_field field = {0};
     const char *letter = parse_width(&field, spec);
 
-    if ((field.column = column_by_letter(columns, *letter))) {
+    if ((field.column = column_by_letter(columns, *letter)) && !field.column->only_sorts) {
         field.suffix = str_copy(letter + 1);
     } else {
         field = (struct table_field){.suffix = str_format("%%%s", spec)};
@@ -40,7 +39,7 @@ struct table table_from_letters(const struct column *columns, const char *format
 {
     size_t prefix = strcspn(format, "%");
     AUTO(strv) specs = {0};
-    struct table table = {0};
+    struct table table = {.has_bars = strchr(format, '|')};
 
     vec_push(&table.fields)->suffix = str_copy_n(format, prefix);
     strv_split(&specs, format + prefix, "%");
@@ -63,12 +62,25 @@ static void add_named(struct table *table, const struct column *columns, char *s
 struct table table_from_names(const struct column *columns, const char *format)
 {
     AUTO(strv) specs = {0};
-    struct table table = {0};
+    struct table table = {.has_bars = strchr(format, '|')};
 
     strv_split(&specs, format, ",");
     vec_each (spec, &specs)
         add_named(&table, columns, *spec);
     return table;
+}
+
+int table_check(const struct table *table, struct error *err)
+{
+    size_t line = 0;
+
+    vec_each (field, &table->fields)
+        line += (size_t)field->width;
+    if (line > TABLE_LINE_MAX_BYTES)
+        return error_set(err, ERANGE,
+                         "the format's widths come to %zu, which is over the limit of %d", line,
+                         TABLE_LINE_MAX_BYTES);
+    return 0;
 }
 
 void table_done(struct table *table)
@@ -87,38 +99,28 @@ bool table_has(const struct table *table, const struct column *column)
     return false;
 }
 
-static void print_cell(const struct table_field *field, const struct row *row)
+static void add_cell(struct buf *out, bool has_bars, const struct table_field *field,
+                     const struct row *row)
 {
-    AUTO_FREE char *text = row ? column_text(field->column, row) : str_copy(field->column->header);
+    AUTO_FREE char *value = row ? column_value(field->column, row) : NULL;
+    const char *text = row ? value ?: field->column->unset ?: "" : field->column->header;
+    size_t size = strlen(text), width = (size_t)field->width ?: size;
+    size_t length = MIN(size, width);
+    char *to = memset(buf_extend(out, width), ' ', width);
 
-    if (field->width)
-        printf("%*.*s", field->right ? field->width : -field->width, field->width, text);
-    else
-        fputs(text, stdout);
+    to = memcpy(to + (field->right ? width - length : 0), text, length);
+    str_make_printable(to, length);
+    if (has_bars && !field->column->keeps_bars)
+        column_hide_delimiter(to, length, "|");
 }
 
-/* With no row, the header. */
-static void print_line(const struct table *table, const struct row *row)
+void table_add_line(const struct table *table, const struct row *row, struct buf *out)
 {
     vec_each (field, &table->fields) {
         if (field->column)
-            print_cell(field, row);
-        fputs(field->suffix, stdout);
+            add_cell(out, table->has_bars, field, row);
+        for (const char *c = field->suffix; *c; c++)
+            buf_add_char(out, *c);
     }
-    putchar('\n');
-}
-
-void table_print(const struct table *table, const struct rows *rows, bool with_header)
-{
-    if (with_header)
-        print_line(table, NULL);
-    vec_each (row, rows)
-        print_line(table, row);
-}
-
-void table_print_date(const struct view *view)
-{
-    AUTO_FREE char *date = times_format_stamp(view->now_ms, "%a %b %d %T %Y", view->now_ms);
-
-    puts(date);
+    buf_add_char(out, '\n');
 }

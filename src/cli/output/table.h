@@ -1,11 +1,8 @@
 /* The tables of squeue and sinfo, laid out by their -o or -O. */
 #pragma once
 
+#include "base/buf.h"
 #include "cli/output/column.h"
-
-enum {
-    TABLE_WIDTH_MAX = 1 << 16
-};
 
 struct table_field {
     const struct column *column; /* NULL if there is only the suffix */
@@ -16,6 +13,7 @@ struct table_field {
 
 struct table {
     VEC(struct table_field) fields;
+    bool has_bars;       /* between its fields, so that no cell may have one */
     struct strv unknown; /* the letters or names that no column has */
 };
 
@@ -23,10 +21,11 @@ struct table {
 struct table table_from_letters(const struct column *columns, const char *format);
 /* From "NAME[:[.][WIDTH][SUFFIX]],...". An unknown field is empty. */
 struct table table_from_names(const struct column *columns, const char *format);
+/* Fails if its widths together are over TABLE_LINE_MAX_BYTES. */
+int table_check(const struct table *table, struct error *err);
 void table_done(struct table *table);
 
 bool table_has(const struct table *table, const struct column *column);
 
-void table_print(const struct table *table, const struct rows *rows, bool with_header);
-/* The line with the time that -l puts above a table. */
-void table_print_date(const struct view *view);
+/* With no row, the header. */
+void table_add_line(const struct table *table, const struct row *row, struct buf *out);

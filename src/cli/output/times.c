@@ -4,7 +4,9 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/buf.h"
 #include "base/str.h"
+#include "model/units.h"
 
 enum {
     MINUTE = 60,
@@ -12,27 +14,28 @@ enum {
     DAY = 24 * HOUR,
 };
 
+static void add_sixtieths(struct buf *text, int64_t count)
+{
+    buf_add_str(text, count < 10 ? ":0" : ":");
+    buf_add_int(text, count);
+}
+
 char *times_format_span(int64_t seconds)
 {
     if (seconds >= DAY)
         return times_format_clock(seconds);
 
-    int rest = (int)seconds;
-    if (rest >= HOUR)
-        return str_format("%d:%02d:%02d", rest / HOUR, rest % HOUR / MINUTE, rest % MINUTE);
-    return str_format("%d:%02d", rest / MINUTE, rest % MINUTE);
+    struct buf text = {0};
+    buf_add_int(&text, seconds / (seconds >= HOUR ? HOUR : MINUTE));
+    if (seconds >= HOUR)
+        add_sixtieths(&text, seconds / MINUTE % 60);
+    add_sixtieths(&text, seconds % MINUTE);
+    return buf_take(&text);
 }
 
 char *times_format_clock(int64_t seconds)
 {
-    int rest = (int)(seconds % DAY);
-
-    if (seconds == SECONDS_UNLIMITED)
-        return str_copy("UNLIMITED");
-    if (seconds < DAY)
-        return str_format("%02d:%02d:%02d", rest / HOUR, rest % HOUR / MINUTE, rest % MINUTE);
-    return str_format("%" PRId64 "-%02d:%02d:%02d", seconds / DAY, rest / HOUR,
-                      rest % HOUR / MINUTE, rest % MINUTE);
+    return seconds == SECONDS_UNLIMITED ? str_copy("UNLIMITED") : units_format_clock(seconds);
 }
 
 char *times_format_cpu(int64_t ms)

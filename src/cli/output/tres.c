@@ -5,39 +5,39 @@
 
 #include "base/buf.h"
 #include "base/str.h"
-#include "model/gres.h"
+#include "model/shape.h"
+#include "model/units.h"
 
 struct tres tres_of_demand(const struct demand *demand)
 {
+    struct totals totals = shape_totals(demand);
     struct tres tres = {
-        .cpus = demand_cpus(demand),
-        .mem_mib = MAX(demand_mem_mib(demand), 0),
-        .nodes = MAX(demand->nodes, 1),
-        .billing = demand_cpus(demand),
+        .cpus = totals.cpus,
+        .mem_mib = MAX(totals.mem_mib, 0),
+        .nodes = totals.nodes,
+        .billing = totals.cpus,
     };
-    AUTO(gpu_asks) gpus = {0};
+    AUTO(gpu_asks) gpus = shape_total_gpus(demand);
     AUTO(gres_specs) others = {0};
 
     /* The controller has parsed the same text, or there would be no job. */
-    gpu_asks_parse(&gpus, demand, NULL);
     gres_asks_parse(&others, demand, NULL);
     vec_each (ask, &gpus)
         amounts_add(&tres.gres, "gpu", ask->type, ask->count);
     vec_each (ask, &others)
-        amounts_add(&tres.gres, ask->name, ask->type, ask->count);
+        amounts_add(&tres.gres, ask->name, ask->type, ask->count * totals.nodes);
     return tres;
 }
 
-struct tres tres_of_grant(const struct grant *grant)
+struct tres tres_of_grants(const struct grants *grants)
 {
-    struct tres tres = {
-        .cpus = bitmap_count(&grant->cpus),
-        .mem_mib = grant->mem_mib,
-        .nodes = grant->node != NULL,
-        .billing = bitmap_count(&grant->cpus),
-    };
+    int64_t cpus = grants_cpus(grants);
+    struct tres tres = {.cpus = cpus, .nodes = (int64_t)grants->count, .billing = cpus};
 
-    amounts_add_granted(&tres.gres, grant, NULL);
+    vec_each (grant, grants) {
+        tres.mem_mib += grant->mem_mib;
+        amounts_add_granted(&tres.gres, grant, NULL);
+    }
     return tres;
 }
 
@@ -47,6 +47,36 @@ void tres_add_node(struct tres *tres, const struct node *node)
     tres->billing += node->inventory.cpus;
     tres->mem_mib += node->inventory.mem_mib;
     amounts_add_offered(&tres->gres, &node->inventory);
+}
+
+struct tallies tres_of_cluster(const struct cluster_status *cluster)
+{
+    AUTO(tres) all = {0};
+    struct tallies tallies = {0};
+
+    vec_each (status, &cluster->nodes)
+        tres_add_node(&all, &status->node);
+    tallies_add(&tallies, "cpu", all.cpus);
+    tallies_add(&tallies, "mem", all.mem_mib);
+    tallies_add(&tallies, "node", (int64_t)cluster->nodes.count);
+    tallies_add(&tallies, "billing", all.billing);
+    vec_each (amount, &all.gres)
+        tallies_add_gres(&tallies, amount->name, amount->type, amount->count);
+    return tallies;
+}
+
+struct strv tres_names(const struct cluster_status *cluster)
+{
+    AUTO(tallies) all = tres_of_cluster(cluster);
+    struct strv names = {0};
+
+    strv_split(&names, "cpu mem node billing gres/gpu", " ");
+    vec_each (tally, &all)
+        if (!strv_contains(&names, tally->name))
+            strv_add(&names, tally->name);
+    if (tallies_get(&all, "gres/gpu") && !strv_contains(&names, "gres/gpumem"))
+        strv_add(&names, "gres/gpumem");
+    return names;
 }
 
 void tres_done(struct tres *tres)
@@ -63,6 +93,12 @@ static void add_count(struct strv *items, const char *name, int64_t count)
 /* The total of one name, and then each of its types. */
 static void add_gres(struct strv *items, const struct amounts *gres, const char *name)
 {
+    if (gres_share_kind(name) == SHARE_GPUMEM) {
+        AUTO_FREE char *size = units_format_mib(amounts_total(gres, name) >> 20);
+
+        strv_addf(items, "gres/%s=%s", name, size);
+        return;
+    }
     strv_addf(items, "gres/%s=%" PRId64, name, amounts_total(gres, name));
     vec_each (amount, gres)
         if (amount->type && str_equal(amount->name, name))
@@ -95,17 +131,11 @@ char *tres_format(const struct tres *tres, struct size_style style)
     return strv_join(&items, ",");
 }
 
-static int compare_items(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 char *tres_format_sorted(const struct tres *tres, struct size_style style)
 {
     AUTO(strv) items = items_of(tres, style);
 
-    if (items.count)
-        qsort(items.items, items.count, sizeof *items.items, compare_items);
+    strv_sort(&items);
     return strv_join(&items, ",");
 }
 
@@ -131,10 +161,10 @@ char *tres_per_node(const struct demand *demand)
     return text.data;
 }
 
-char *tres_per_job(const struct demand *demand)
+char *tres_of_gpu_option(const char *value)
 {
     struct buf text = {0};
 
-    add_requests(&text, "gres/gpu:", demand->gpus);
+    add_requests(&text, "gres/gpu:", value);
     return text.data;
 }

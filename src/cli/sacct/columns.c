@@ -6,43 +6,29 @@
 #include "cli/output/job_cells.h"
 #include "cli/output/times.h"
 #include "cli/output/tres.h"
+#include "cli/output/usage_cells.h"
+#include "cli/sacct/cells.h"
+#include "model/shape.h"
 
-/* Defines job_NAME, a cell that is blank in a step's row. */
+/* Defines own_NAME, a cell that is blank in a step's row. */
 #define JOB_ONLY(name, text)                       \
-    static char *job_##name(const struct row *row) \
+    static char *own_##name(const struct row *row) \
     {                                              \
         return row->step ? NULL : (text);          \
     }
 
-enum state sacct_state_of(const struct job *job)
-{
-    return job->state == STATE_COMPLETING ? job->outcome : job->state;
-}
-
-static char *decimal(int64_t number)
-{
-    return str_format("%" PRId64, number);
-}
-
 static char *state(const struct row *row)
 {
-    /* In Slurm it is the job that times out, and that cancels its script. */
-    if (row->step && row->step->key.id == STEP_BATCH && row->step->state == STATE_TIMEOUT)
-        return str_copy(state_names[STATE_CANCELLED]);
-    if (row->step)
-        return str_copy(state_names[row->step->state]);
-    if (sacct_state_of(row->job) == STATE_CANCELLED)
+    if (!row->step && sacct_state_of(row->job) == STATE_CANCELLED)
         return str_format("CANCELLED by %" PRId64, row->job->cancelled_by);
-    return str_copy(state_names[sacct_state_of(row->job)]);
+    return str_copy(state_names[sacct_row_state(row)]);
 }
 
-/* Of a job that was stopped from outside, only the steps tell how their processes died. */
 static char *exit_code(const struct row *row)
 {
-    enum state ending = sacct_state_of(row->job);
-    bool stopped = ending == STATE_CANCELLED || ending == STATE_TIMEOUT;
+    struct exit_status exit = sacct_row_exit(row);
 
-    return stopped && !row->step ? str_copy("0:0") : cell_exit_code(row);
+    return str_format("%" PRId64 ":%" PRId64, exit.code, exit.signal);
 }
 
 static int64_t submit_ms(const struct row *row)
@@ -67,29 +53,10 @@ static int64_t cpu_time_s(const struct row *row)
     return cell_elapsed_s(row) * cell_cpus(row);
 }
 
-static int64_t alloc_nodes(const struct row *row)
-{
-    return row->job->grant.node != NULL;
-}
-
-static int64_t requested_cpus(const struct row *row)
-{
-    return row->step ? cell_cpus(row) : demand_cpus(&row->job->spec.demand);
-}
-
-static char *step_tasks(const struct row *row)
-{
-    return row->step ? decimal(row->step->ntasks) : NULL;
-}
-
 static char *alloc_tres(const struct row *row)
 {
-    AUTO(tres) tres = tres_of_grant(row->step ? &row->step->grant : &row->job->grant);
+    AUTO(tres) tres = row_granted_tres(row);
 
-    if (row->step) {
-        tres.billing = 0;
-        tres.with_no_mem = true;
-    }
     return tres_format_sorted(&tres, row->view->sizes);
 }
 
@@ -102,18 +69,10 @@ static char *requested_tres(const struct row *row)
 
 static char *requested_mem(const struct row *row)
 {
-    int64_t mem_mib = demand_mem_mib(&row->job->spec.demand);
+    int64_t mem_mib = shape_totals(&row->job->spec.demand).mem_mib;
+    AUTO(tres) granted = tres_of_grants(&row->job->grants);
 
-    return sizes_format(mem_mib == MEM_ALL ? row->job->grant.mem_mib : mem_mib, 'M',
-                        row->view->sizes);
-}
-
-/* What keeps it from running, other than its turn in the queue. */
-static char *obstacle(const struct row *row)
-{
-    bool blocked = job_is_held(row->job) || row->job->reason == REASON_NODE_UNAVAILABLE;
-
-    return str_copy(reason_names[blocked ? row->job->reason : REASON_NONE]);
+    return sizes_format(mem_mib == MEM_ALL ? granted.mem_mib : mem_mib, 'M', row->view->sizes);
 }
 
 static char *time_limit(const struct job *job, bool raw)
@@ -122,62 +81,56 @@ static char *time_limit(const struct job *job, bool raw)
 
     if (!minutes)
         return str_copy(job->start_ms ? "UNLIMITED" : "Partition_Limit");
-    return raw ? decimal(minutes) : times_format_clock(minutes * 60);
-}
-
-static char *max_rss(const struct row *row)
-{
-    if (!row->step || !state_is_final(row->step->state))
-        return NULL;
-    return sizes_format(row->step->end.max_rss_kib, 'K', row->view->sizes);
-}
-
-/* The CPU time of a step, or of all the steps of a job. */
-static struct step_end usage_of(const struct row *row)
-{
-    if (row->step)
-        return row->step->end;
-
-    AUTO(rows) steps = rows_of_steps(row);
-    struct step_end sum = {0};
-    vec_each (step_row, &steps) {
-        sum.user_cpu_ms += step_row->step->end.user_cpu_ms;
-        sum.system_cpu_ms += step_row->step->end.system_cpu_ms;
-    }
-    return sum;
+    return raw ? str_of_int(minutes) : times_format_clock(minutes * 60);
 }
 
 static char *user_cpu(const struct row *row)
 {
-    return times_format_cpu(usage_of(row).user_cpu_ms);
+    return times_format_cpu(sacct_row_usage(row).user_cpu_ms);
 }
 
 static char *system_cpu(const struct row *row)
 {
-    return times_format_cpu(usage_of(row).system_cpu_ms);
+    return times_format_cpu(sacct_row_usage(row).system_cpu_ms);
 }
 
 static char *total_cpu(const struct row *row)
 {
-    struct step_end usage = usage_of(row);
+    struct usage usage = sacct_row_usage(row);
 
     return times_format_cpu(usage.user_cpu_ms + usage.system_cpu_ms);
 }
 
+TEXT_CELL(step_tasks, row->step ? str_of_int(cell_tasks(row)) : NULL)
+TEXT_CELL(layout, row->step ? cell_distribution(row) ?: str_copy("Unknown") : NULL)
+NUMBER_CELL(alloc_nodes, (int64_t)row_grants(row)->count)
+NUMBER_CELL(requested_nodes, row->step ? cell_nodes(row) : row->job->least_nodes)
+
 JOB_ONLY(comment, cell_comment(row))
 JOB_ONLY(derived_exit_code, cell_derived_exit_code(row))
-JOB_ONLY(gid, decimal(row->job->gid))
+JOB_ONLY(features, cell_features(row))
+JOB_ONLY(gid, str_of_int(row->job->gid))
 JOB_ONLY(group, cell_group(row))
-JOB_ONLY(obstacle, obstacle(row))
+JOB_ONLY(obstacle, cell_obstacle(row))
 JOB_ONLY(partition, cell_partition(row))
-JOB_ONLY(priority, decimal(cell_priority(row)))
+JOB_ONLY(planned, times_format_clock(cell_planned_s(row)))
+JOB_ONLY(planned_cpu, times_format_clock(cell_planned_s(row) * cell_requested_cpus(row)))
+JOB_ONLY(planned_cpu_raw, str_of_int(cell_planned_s(row) * cell_requested_cpus(row)))
+JOB_ONLY(priority, str_of_int(cell_priority(row)))
+JOB_ONLY(qos, cell_qos(row))
 JOB_ONLY(requested_mem, requested_mem(row))
 JOB_ONLY(requested_tres, requested_tres(row))
-JOB_ONLY(restarts, decimal(row->job->attempt))
+JOB_ONLY(reservation, cell_reservation(row))
+JOB_ONLY(restarts, str_of_int(row->job->attempt))
+JOB_ONLY(stderr, cell_stderr(row))
+JOB_ONLY(stdin, cell_stdin(row))
+JOB_ONLY(stdout, cell_stdout(row))
+JOB_ONLY(submit_line, cell_submit_line(row))
 JOB_ONLY(time_limit, time_limit(row->job, false))
 JOB_ONLY(time_limit_raw, time_limit(row->job, true))
-JOB_ONLY(uid, decimal(row->job->uid))
+JOB_ONLY(uid, str_of_int(row->job->uid))
 JOB_ONLY(user, cell_user(row))
+JOB_ONLY(wckey, cell_wckey(row))
 JOB_ONLY(work_dir, cell_work_dir(row))
 
 // clang-format off
@@ -186,109 +139,98 @@ JOB_ONLY(work_dir, cell_work_dir(row))
     {.width = (default_width), .name = (title), .header = (title), __VA_ARGS__}
 
 const struct column sacct_columns[] = {
-    COLUMN("Account",              10),
+    COLUMN("Account",              10, cell_account),
     COLUMN("AdminComment",         15),
     COLUMN("AllocCPUS",            10, .number = cell_cpus),
     COLUMN("AllocNodes",           10, .number = alloc_nodes),
     COLUMN("AllocTRES",            10, alloc_tres),
     COLUMN("AssocID",               7),
-    COLUMN("AveCPU",               10),
+    COLUMN("AveCPU",               10, cell_ave_cpu),
     COLUMN("AveCPUFreq",           10),
-    COLUMN("AveDiskRead",          14),
-    COLUMN("AveDiskWrite",         14),
-    COLUMN("AvePages",             10),
-    COLUMN("AveRSS",               10),
-    COLUMN("AveVMSize",            10),
+    COLUMN("AveDiskRead",          14, cell_ave_read),
+    COLUMN("AveDiskWrite",         14, cell_ave_written),
+    COLUMN("AvePages",             10, cell_ave_pages),
+    COLUMN("AveRSS",               10, cell_ave_rss),
+    COLUMN("AveVMSize",            10, cell_ave_vm),
+    COLUMN("BlockID",              16),
     COLUMN("Cluster",              10, cell_cluster),
-    COLUMN("Comment",              14, job_comment),
-    COLUMN("Constraints",          19),
-    COLUMN("ConsumedEnergy",       14),
-    COLUMN("ConsumedEnergyRaw",    17),
+    COLUMN("Comment",              14, own_comment),
+    COLUMN("Constraints",          19, own_features, .keeps_bars = true),
+    COLUMN("ConsumedEnergy",       14, cell_energy),
+    COLUMN("ConsumedEnergyRaw",    17, cell_energy_raw),
     COLUMN("Container",            19),
     COLUMN("CPUTime",              10, .number = cpu_time_s, AS_CLOCK),
     COLUMN("CPUTimeRAW",           10, .number = cpu_time_s),
-    COLUMN("DerivedExitCode",      15, job_derived_exit_code),
+    COLUMN("DBIndex",              10, .number = cell_job_id),
+    COLUMN("DerivedExitCode",      15, own_derived_exit_code),
     COLUMN("Elapsed",              10, .number = cell_elapsed_s, AS_CLOCK),
     COLUMN("ElapsedRaw",           10, .number = cell_elapsed_s),
     COLUMN("Eligible",             19, .number = eligible_ms, AS_STAMP, "Unknown"),
     COLUMN("End",                  19, .number = cell_end_ms, AS_STAMP, "Unknown"),
     COLUMN("ExitCode",              8, exit_code),
+    COLUMN("Extra",                19),
+    COLUMN("FailedNode",           10),
     COLUMN("Failure",             -40, cell_failure),
-    COLUMN("GID",                   6, job_gid),
-    COLUMN("Group",                 9, job_group),
+    COLUMN("Flags",                19),
+    COLUMN("GID",                   6, own_gid),
+    COLUMN("Group",                 9, own_group),
     COLUMN("JobID",               -12, cell_id),
-    COLUMN("JobIDRaw",            -12, cell_id),
+    COLUMN("JobIDRaw",            -12, cell_raw_id),
     COLUMN("JobName",              10, cell_name),
-    COLUMN("MaxDiskRead",          12),
-    COLUMN("MaxDiskReadNode",      15),
-    COLUMN("MaxDiskReadTask",      15),
-    COLUMN("MaxDiskWrite",         12),
-    COLUMN("MaxDiskWriteNode",     16),
-    COLUMN("MaxDiskWriteTask",     16),
-    COLUMN("MaxPages",              8),
-    COLUMN("MaxPagesNode",         12),
-    COLUMN("MaxPagesTask",         14),
-    COLUMN("MaxRSS",               10, max_rss),
-    COLUMN("MaxRSSNode",           10),
-    COLUMN("MaxRSSTask",           10),
-    COLUMN("MaxVMSize",            10),
-    COLUMN("MaxVMSizeNode",        14),
-    COLUMN("MaxVMSizeTask",        14),
+    COLUMN("Layout",                9, layout),
+    COLUMN("Licenses",             10),
+    MAX_USAGE_COLUMNS(COLUMN),
     COLUMN("McsLabel",             12),
-    COLUMN("MinCPU",               10),
-    COLUMN("MinCPUNode",           10),
-    COLUMN("MinCPUTask",           10),
+    COLUMN("MinCPU",               10, cell_min_cpu),
+    COLUMN("MinCPUNode",           10, cell_min_cpu_node),
+    COLUMN("MinCPUTask",           10, cell_min_cpu_task),
     COLUMN("NCPUS",                10, .number = cell_cpus),
     COLUMN("NNodes",                8, .number = cell_nodes),
-    COLUMN("NodeList",             15, cell_node, .unset = "None assigned"),
+    COLUMN("NodeList",             15, cell_node_list, .unset = "None assigned"),
     COLUMN("NTasks",                8, step_tasks),
-    COLUMN("Partition",            10, job_partition),
-    COLUMN("Priority",             10, job_priority),
-    COLUMN("QOS",                  10),
+    COLUMN("Partition",            10, own_partition),
+    COLUMN("Planned",              10, own_planned),
+    COLUMN("PlannedCPU",           10, own_planned_cpu),
+    COLUMN("PlannedCPURAW",        13, own_planned_cpu_raw),
+    COLUMN("Priority",             10, own_priority),
+    COLUMN("QOS",                  10, own_qos),
     COLUMN("QOSRAW",                6),
-    COLUMN("Reason",               22, job_obstacle),
+    COLUMN("QOSREQ",               10, own_qos),
+    COLUMN("Reason",               22, own_obstacle),
     COLUMN("ReqCPUFreq",           10, .unset = "Unknown"),
     COLUMN("ReqCPUFreqGov",        13, .unset = "Unknown"),
     COLUMN("ReqCPUFreqMax",        13, .unset = "Unknown"),
     COLUMN("ReqCPUFreqMin",        13, .unset = "Unknown"),
-    COLUMN("ReqCPUS",               8, .number = requested_cpus),
-    COLUMN("ReqMem",               10, job_requested_mem),
-    COLUMN("ReqNodes",              8, .number = cell_nodes),
-    COLUMN("ReqTRES",              10, job_requested_tres),
-    COLUMN("Reservation",          20),
+    COLUMN("ReqCPUS",               8, .number = cell_requested_cpus),
+    COLUMN("ReqMem",               10, own_requested_mem),
+    COLUMN("ReqNodes",              8, .number = requested_nodes),
+    COLUMN("ReqTRES",              10, own_requested_tres),
+    COLUMN("Reservation",          20, own_reservation),
     COLUMN("ReservationId",         8),
-    COLUMN("Restarts",              8, job_restarts),
+    COLUMN("Reserved",             10, own_planned),
+    COLUMN("Restarts",              8, own_restarts),
+    COLUMN("ResvCPU",              10, own_planned_cpu),
+    COLUMN("ResvCPURAW",           10, own_planned_cpu_raw),
     COLUMN("Start",                19, start_time, .style = AS_STAMP),
     COLUMN("State",                10, state),
+    COLUMN("StdErr",               20, own_stderr),
+    COLUMN("StdIn",                20, own_stdin),
+    COLUMN("StdOut",               20, own_stdout),
     COLUMN("Submit",               19, .number = submit_ms, AS_STAMP),
-    COLUMN("Suspended",            10, .unset = "00:00:00"),
+    COLUMN("SubmitLine",           20, own_submit_line),
+    COLUMN("Suspended",            10, .number = cell_suspended_s, AS_CLOCK),
     COLUMN("SystemComment",        15),
     COLUMN("SystemCPU",            10, system_cpu),
-    COLUMN("Timelimit",            10, job_time_limit),
-    COLUMN("TimelimitRaw",         10, job_time_limit_raw),
+    COLUMN("Timelimit",            10, own_time_limit),
+    COLUMN("TimelimitRaw",         10, own_time_limit_raw),
     COLUMN("TotalCPU",             10, total_cpu),
-    COLUMN("TRESUsageInAve",       14),
-    COLUMN("TRESUsageInMax",       14),
-    COLUMN("TRESUsageInMaxNode",   18),
-    COLUMN("TRESUsageInMaxTask",   18),
-    COLUMN("TRESUsageInMin",       14),
-    COLUMN("TRESUsageInMinNode",   18),
-    COLUMN("TRESUsageInMinTask",   18),
-    COLUMN("TRESUsageInTot",       14),
-    COLUMN("TRESUsageOutAve",      15),
-    COLUMN("TRESUsageOutMax",      15),
-    COLUMN("TRESUsageOutMaxNode",  19),
-    COLUMN("TRESUsageOutMaxTask",  19),
-    COLUMN("TRESUsageOutMin",      15),
-    COLUMN("TRESUsageOutMinNode",  19),
-    COLUMN("TRESUsageOutMinTask",  19),
-    COLUMN("TRESUsageOutTot",      15),
-    COLUMN("UID",                   6, job_uid),
-    COLUMN("User",                  9, job_user),
+    TRES_USAGE_COLUMNS(COLUMN),
+    COLUMN("UID",                   6, own_uid),
+    COLUMN("User",                  9, own_user),
     COLUMN("UserCPU",              10, user_cpu),
-    COLUMN("WCKey",                10),
+    COLUMN("WCKey",                10, own_wckey),
     COLUMN("WCKeyID",              10),
-    COLUMN("WorkDir",              20, job_work_dir),
+    COLUMN("WorkDir",              20, own_work_dir),
     {0},
 };
 // clang-format on

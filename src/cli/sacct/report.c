@@ -6,18 +6,52 @@
 
 #include "base/str.h"
 #include "cli/output/table.h"
-#include "cli/sacct/columns.h"
 
 enum {
     NAMES_PER_LINE = 4
 };
 
-static const struct column *column_by_prefix(const char *prefix)
+static const struct column *column_by_prefix(const struct column *columns, const char *prefix)
 {
-    for (const struct column *column = sacct_columns; *prefix && column->name; column++)
+    for (const struct column *column = columns; *prefix && column->name; column++)
         if (strncasecmp(column->name, prefix, strlen(prefix)) == 0)
             return column;
     return NULL;
+}
+
+static int refuse_field(const char *name, struct error *err)
+{
+    if (strcasecmp(name, "AllocGRES") == 0)
+        return error_set(err, ERANGE, "AllocGRES has been removed, please use AllocTRES");
+    if (strcasecmp(name, "ReqGRES") == 0)
+        return error_set(err, ERANGE, "ReqGRES has been removed, please use ReqTRES");
+    return error_set(err, ERANGE, "Invalid field requested: \"%s\"", name);
+}
+
+const struct column *sacct_report_column(const struct column *columns, const char *name)
+{
+    return column_by_name(columns, name) ?: column_by_prefix(columns, name);
+}
+
+struct sacct_report sacct_report_new(const struct column *columns, const struct report_style *style)
+{
+    return (struct sacct_report){columns, .delimiter = style->delimited ? "|" : NULL,
+                                 .delimit_last = style->delimit_last};
+}
+
+void sacct_report_open(const struct sacct_report *report, const struct report_style *style)
+{
+    if (!style->no_header)
+        sacct_report_print_header(report);
+}
+
+/* `width` is NULL for the column's own. */
+static void add_column(struct sacct_report *report, const struct column *column, const char *width)
+{
+    long wanted = width ? strtol(width, NULL, 10) : column->width;
+
+    wanted = MAX(MIN(wanted, TABLE_WIDTH_MAX), -TABLE_WIDTH_MAX);
+    *vec_push(&report->fields) = (struct report_field){column, (int)wanted};
 }
 
 static int add_field(struct sacct_report *report, char *spec, struct error *err)
@@ -25,13 +59,16 @@ static int add_field(struct sacct_report *report, char *spec, struct error *err)
     spec += strspn(spec, " ");
 
     const char *name = strsep(&spec, "%");
-    const struct column *column = column_by_name(sacct_columns, name) ?: column_by_prefix(name);
-    if (!column)
-        return error_set(err, ERANGE, "Invalid field requested: \"%s\"", name);
+    if (strcasecmp(name, "all") == 0) {
+        for (const struct column *column = report->columns; column->name; column++)
+            add_column(report, column, spec);
+        return 0;
+    }
 
-    long width = spec ? strtol(spec, NULL, 10) : column->width;
-    width = MAX(MIN(width, TABLE_WIDTH_MAX), -TABLE_WIDTH_MAX);
-    *vec_push(&report->fields) = (struct report_field){column, (int)width};
+    const struct column *column = sacct_report_column(report->columns, name);
+    if (!column)
+        return refuse_field(name, err);
+    add_column(report, column, spec);
     return 0;
 }
 
@@ -104,6 +141,7 @@ static void fit(char *text, const struct report_field *field)
     text[width] = '\0';
     if (width && !is_stamp)
         text[width - 1] = '+';
+    str_make_printable(text, width); /* the cut may have gone through a character */
 }
 
 void sacct_report_print_row(const struct sacct_report *report, const struct row *row)
@@ -113,16 +151,18 @@ void sacct_report_print_row(const struct sacct_report *report, const struct row 
 
         if (!report->delimiter)
             fit(text, field);
+        else if (!field->column->keeps_bars)
+            column_hide_delimiter(text, strlen(text), report->delimiter);
         print_cell(report, field, text);
     }
     putchar('\n');
 }
 
-void sacct_report_print_field_names(void)
+void sacct_report_print_field_names(const struct sacct_report *report)
 {
-    for (int i = 0; sacct_columns[i].name; i++) {
-        bool ends_line = (i + 1) % NAMES_PER_LINE == 0 || !sacct_columns[i + 1].name;
+    for (int i = 0; report->columns[i].name; i++) {
+        bool ends_line = (i + 1) % NAMES_PER_LINE == 0 || !report->columns[i + 1].name;
 
-        printf("%-19s%c", sacct_columns[i].name, ends_line ? '\n' : ' ');
+        printf("%-19s%c", report->columns[i].name, ends_line ? '\n' : ' ');
     }
 }

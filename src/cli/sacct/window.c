@@ -2,9 +2,9 @@
 
 #include <errno.h>
 
+#include "cli/moment.h"
 #include "cli/output/times.h"
-#include "cli/sacct/columns.h"
-#include "cli/sacct/moment.h"
+#include "cli/sacct/cells.h"
 
 #define NEVER INT64_MAX
 
@@ -57,12 +57,27 @@ static bool overlaps(const struct window *window, int64_t from_ms, int64_t to_ms
     return from_ms && from_ms <= window->until_ms && (to_ms ?: NEVER) >= window->since_ms;
 }
 
+/* Until a job's --begin, only a window that reaches so far has it as eligible. */
+static int64_t eligible_ms(const struct window *window, const struct job *job)
+{
+    bool too_early = job->state == STATE_PENDING && job->reason == REASON_BEGIN_TIME;
+
+    return too_early && window->until_ms == NEVER && !job->attempt ? 0 : job->eligible_ms;
+}
+
 static bool was_in_state(const struct window *window, const struct job *job, enum state state)
 {
+    bool suspended = job->state == STATE_SUSPENDED;
+
     if (state == STATE_PENDING)
-        return overlaps(window, job->eligible_ms, job->start_ms ?: job->end_ms);
+        return overlaps(window, eligible_ms(window, job), job->start_ms ?: job->end_ms);
     if (state == STATE_RUNNING)
-        return overlaps(window, job->start_ms, job->end_ms);
+        return overlaps(window, job->start_ms, suspended ? job->suspend_ms : job->end_ms);
+    if (state == STATE_SUSPENDED && suspended)
+        return overlaps(window, job->suspend_ms, 0);
+    if (state == STATE_SUSPENDED) /* taken as one stretch, up to when it was last resumed */
+        return job->paused_ms &&
+               overlaps(window, job->suspend_ms - job->paused_ms, job->suspend_ms);
     return state == sacct_state_of(job) &&
            overlaps(window, job->end_ms ?: job->start_ms, job->end_ms);
 }
@@ -77,7 +92,22 @@ bool window_has_job(const struct window *window, const struct selection *selecti
         return false;
     }
     /* Slurm shows a job that was never eligible only to those who ask for it by id. */
-    if (selection->refs.count)
+    if (selection->refs.count || job->attempt)
         return overlaps(window, job->submit_ms, job->end_ms);
-    return overlaps(window, job->eligible_ms ?: job->start_ms, job->end_ms);
+    return overlaps(window, eligible_ms(window, job) ?: job->start_ms, job->end_ms);
+}
+
+bool window_has_step(const struct window *window, const struct step *step)
+{
+    return overlaps(window, step->start_ms, step->end.at_ms);
+}
+
+void window_clip(const struct window *window, int64_t now_ms, int64_t *start_ms, int64_t *end_ms)
+{
+    if (!*start_ms)
+        return;
+    *end_ms = MIN(*end_ms ?: NEVER, window->until_ms);
+    if (*end_ms == NEVER)
+        *end_ms = now_ms;
+    *start_ms = MIN(MAX(*start_ms, window->since_ms), *end_ms);
 }

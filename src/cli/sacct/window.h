@@ -15,3 +15,7 @@ int window_parse(struct window *window, const char *since, const char *until,
 /* With -s: whether the job was in one of those states at some time in the window. */
 bool window_has_job(const struct window *window, const struct selection *selection,
                     const struct job *job);
+bool window_has_step(const struct window *window, const struct step *step);
+
+/* Cuts a run to the window. One that goes on then ends with the window, or now. */
+void window_clip(const struct window *window, int64_t now_ms, int64_t *start_ms, int64_t *end_ms);

@@ -3,14 +3,14 @@
 #include <errno.h>
 #include <string.h>
 
-#include "base/buf.h"
 #include "base/str.h"
-
-#define BLANKS " \t\v\f\r"
+#include "cli/line.h"
+#include "cli/sbatch/pbs.h"
 
 static const struct command_line directive_line = {
     .rows = job_option_rows,
     .member = FOR_SBATCH,
+    .note = job_options_note,
     .stop_at_operand = true,
     .in_file = true,
 };
@@ -22,47 +22,6 @@ static char *take_line(const char **text)
 
     *text = *end ? end + 1 : end;
     return *start ? str_copy_n(start, (size_t)(end - start)) : NULL;
-}
-
-/*
- * Takes a word off `*text`. These are not the shell's rules: `#` starts a comment even within a
- * word, and a backslash works within either kind of quotes but does not protect a blank.
- */
-static int take_word(const char **text, struct strv *words, struct error *err)
-{
-    AUTO(buf) word = {0};
-    bool quoted = false;
-    char quote = 0;
-    const char *c = *text;
-
-    for (; *c && (quote || !strchr(BLANKS "#", *c)); c++) {
-        if (*c == '\\') {
-            if (c[1] && (quote || !strchr(BLANKS, c[1])))
-                buf_add_char(&word, *++c);
-        } else if (*c == quote) {
-            quote = 0;
-        } else if (!quote && (*c == '"' || *c == '\'')) {
-            quote = *c;
-            quoted = true;
-        } else {
-            buf_add_char(&word, *c);
-        }
-    }
-    if (quote)
-        return error_set(err, ENOEXEC, "Unmatched `%c` in [%s]\nClose the quote on the same line.",
-                         quote, *text);
-    if (word.length || quoted)
-        strv_add(words, buf_text(&word));
-    *text = c;
-    return 0;
-}
-
-static int split(const char *text, struct strv *words, struct error *err)
-{
-    while (*(text += strspn(text, BLANKS)) && *text != '#')
-        if (take_word(&text, words, err) < 0)
-            return -1;
-    return 0;
 }
 
 static int refuse_operand(const char *word, struct error *err)
@@ -81,7 +40,7 @@ static int apply_line(const char *text, struct job_options *options, struct erro
     AUTO(strv) words = {0}, operands = {0};
 
     strv_add(&words, "sbatch");
-    if (split(text, &words, err) < 0 ||
+    if (line_split(text, &words, err) < 0 ||
         options_parse(&directive_line, (int)words.count, words.items, options, &operands, err) < 0)
         return -1;
     if (operands.count)
@@ -98,7 +57,7 @@ int directives_apply(const char *text, const char *file, struct job_options *opt
     for (int number = 1;; number++) {
         AUTO_FREE char *line = take_line(&text);
 
-        if (!line || !strchr("#", line[strspn(line, BLANKS)]))
+        if (!line || !strchr("#", line[strspn(line, LINE_BLANKS)]))
             return 0;
 
         /* #SLURM is the marker's old spelling. */
@@ -108,20 +67,38 @@ int directives_apply(const char *text, const char *file, struct job_options *opt
     }
 }
 
-int directives_refuse_foreign(const char *text, const char *file, struct error *err)
+/* What follows `marker` in a line that goes on with an option, or NULL. */
+static const char *options_after(const char *line, const char *marker)
+{
+    const char *rest = str_after(line, marker);
+
+    return rest && rest[strspn(rest, LINE_BLANKS)] == '-' ? rest : NULL;
+}
+
+static int apply_foreign_line(const char *line, struct job_options *options, struct error *err)
+{
+    const char *rest = options_after(line, "#PBS");
+    AUTO(strv) words = {0};
+
+    if (options_after(line, "#BSUB"))
+        return error_set(err, ENOTSUP, "#BSUB is not supported by this version of Berth");
+    if (!rest)
+        return 0;
+    strv_add(&words, "qsub");
+    return line_split(rest, &words, err) < 0 ? -1 : pbs_apply(&words, options, err);
+}
+
+int directives_apply_foreign(const char *text, const char *file, struct job_options *options,
+                             struct error *err)
 {
     for (int number = 1;; number++) {
         AUTO_FREE char *line = take_line(&text);
 
         if (!line)
             return 0;
-
-        const char *rest = str_after(line, "#PBS") ?: str_after(line, "#BSUB");
-        if (rest && rest[strspn(rest, BLANKS)] == '-')
-            return error_set(err, ENOTSUP,
-                             "#PBS and #BSUB directives are not supported by this version of "
-                             "Berth\nWrite them as #SBATCH, or pass them over with --ignore-pbs.\n"
-                             "%s:%d: %s",
-                             file, number, line);
+        if (apply_foreign_line(line, options, err) < 0)
+            return error_hint(
+                err, "%s:%d: %s\nWrite that as #SBATCH, or pass it over with --ignore-pbs.", file,
+                number, line);
     }
 }

@@ -7,5 +7,6 @@
 int directives_apply(const char *text, const char *file, struct job_options *options,
                      struct error *err);
 
-/* Fails on a directive of another workload manager that Slurm would have translated. */
-int directives_refuse_foreign(const char *text, const char *file, struct error *err);
+/* Applies its #PBS lines, wherever they are, and fails on #BSUB. */
+int directives_apply_foreign(const char *text, const char *file, struct job_options *options,
+                             struct error *err);

@@ -5,12 +5,13 @@
 #include <string.h>
 
 #include "base/str.h"
-#include "cli/client.h"
 #include "cli/commands.h"
 #include "cli/say.h"
 #include "cli/sbatch/directives.h"
 #include "cli/sbatch/script.h"
 #include "cli/submit/inherit.h"
+#include "cli/submit/trial.h"
+#include "client/client.h"
 
 static const struct command_line command_line = {
     .usage = "sbatch [OPTION]... [SCRIPT [ARGUMENT]...]",
@@ -18,7 +19,8 @@ static const struct command_line command_line = {
                "Options can also be SBATCH_ variables, or #SBATCH lines at the top of the script.\n"
                "A flag beats a variable, and a variable beats a line.",
     .examples = "  sbatch --gres=gpu:1 train.sh\n"
-                "  sbatch --gpus=2 -c 8 --mem=32G -t 4:00:00 --wrap 'python train.py'\n",
+                "  sbatch --gpus=2 -c 8 --mem=32G -t 4:00:00 --wrap 'python train.py'\n"
+                "  sbatch --array=0-9%2 --dependency=afterok:12 --gpus=1 sweep.sh\n",
     .rows = job_option_rows,
     .member = FOR_SBATCH,
     .variable_prefixes = SBATCH_VARIABLES,
@@ -29,7 +31,9 @@ struct invocation {
     struct job_options options;
     struct strv operands; /* the script's name and its arguments */
     struct script script;
+    struct payload inherited;
     bool wrapped;
+    bool ignore_pbs;
 };
 
 static void invocation_done(struct invocation *call)
@@ -37,16 +41,18 @@ static void invocation_done(struct invocation *call)
     job_options_done(&call->options);
     strv_done(&call->operands);
     script_done(&call->script);
+    payload_done(&call->inherited);
 }
 
-/* The flags are read twice: first, here, to learn where the script is. */
+/* Flags and variables are read twice: first, here, to learn how to find and read the script. */
 static int load_script(struct invocation *call, int argc, char **argv, struct error *err)
 {
-    AUTO(job_options) flags = {0};
+    AUTO(job_options) flags = {0}, variables = {0};
 
     if (options_parse(&command_line, argc, argv, &flags, &call->operands, err) < 0 ||
-        job_options_next_source(&flags, err) < 0)
+        options_from_environment(&command_line, &variables, err) < 0)
         return -1;
+    call->ignore_pbs = flags.ignore_pbs || variables.ignore_pbs;
 
     const char *name = call->operands.count ? call->operands.items[0] : NULL;
     if (str_equal(name, ":"))
@@ -70,15 +76,14 @@ static int gather_options(struct invocation *call, int argc, char **argv, struct
     const char *file = call->script.path ?: "standard input";
     AUTO(strv) operands = {0};
 
-    if (directives_apply(directives, file, options, err) < 0 ||
-        job_options_next_source(options, err) < 0 ||
-        options_from_environment(&command_line, options, err) < 0 ||
-        job_options_next_source(options, err) < 0 ||
-        options_parse(&command_line, argc, argv, options, &operands, err) < 0)
+    if (directives_apply(directives, file, options, err) < 0)
         return -1;
-    if (!options->ignore_pbs && directives_refuse_foreign(directives, file, err) < 0)
+    if (!call->ignore_pbs && !options->ignore_pbs &&
+        directives_apply_foreign(directives, file, options, err) < 0)
         return -1;
-    return job_options_finish(options, err);
+    if (job_options_read(options, &command_line, argc, argv, &operands, err) < 0)
+        return -1;
+    return inherit_capture(&call->inherited, options, FOR_SBATCH, err);
 }
 
 static const char *default_name(const struct invocation *call)
@@ -92,7 +97,8 @@ static struct submission submission_of(const struct invocation *call)
 {
     struct submission submission = {
         .spec = job_spec_copy(&call->options.spec),
-        .payload.script = str_copy(call->script.text),
+        .payload = payload_copy(&call->inherited),
+        .array = spans_copy(&call->options.array),
         .hold = call->options.hold,
     };
 
@@ -101,14 +107,18 @@ static struct submission submission_of(const struct invocation *call)
     submission.spec.command = str_copy(call->script.path);
     if (call->operands.count)
         strv_add_all(&submission.payload.args, call->operands.items + 1);
-    payload_capture(&submission.payload);
+    submission.payload.script = str_copy(call->script.text);
     return submission;
 }
 
 static void announce(const struct job_options *options, int64_t job_id)
 {
-    if (!options->quiet)
-        printf("%s%" PRId64 "\n", options->parsable ? "" : "Submitted batch job ", job_id);
+    if (options->quiet)
+        return;
+    printf("%s%" PRId64, options->parsable ? "" : "Submitted batch job ", job_id);
+    if (options->clusters)
+        printf("%s%s", options->parsable ? ";" : " on cluster ", options->clusters);
+    putchar('\n');
     /* Whoever reads the id should not have to wait for --wait. */
     fflush(stdout);
 }
@@ -116,21 +126,13 @@ static void announce(const struct job_options *options, int64_t job_id)
 /* As in Slurm, a job that was cancelled before it ran counts as a success. */
 static int status_of(const struct job *job)
 {
-    if (job->exit.signal)
+    struct exit_status exit = exit_status_higher(job->exit, job->array.worst_exit);
+
+    if (exit.signal)
         return 1;
-    if (job->exit.code)
-        return (int)job->exit.code;
+    if (exit.code)
+        return (int)exit.code;
     return job->state == STATE_FAILED || job->state == STATE_NODE_FAIL;
-}
-
-/* SLURM_EXIT_ERROR lets a caller tell sbatch's own failure from the job's. */
-static int failure_status(int status)
-{
-    int64_t chosen;
-
-    if (status == 1 && str_to_int(getenv("SLURM_EXIT_ERROR") ?: "", 1, 255, &chosen))
-        return (int)chosen;
-    return status;
 }
 
 static int await(struct client *client, int64_t job_id)
@@ -139,7 +141,7 @@ static int await(struct client *client, int64_t job_id)
     AUTO(job) job = {0};
 
     if (client_wait(client, job_id, &job, &err) < 0)
-        return failure_status(say_error("cannot wait for job %" PRId64 ": %s", job_id, err.text));
+        return job_options_fail("cannot wait for job %" PRId64 ": %s", job_id, err.text);
     if (job.failure)
         say_error("job %" PRId64 ": %s", job_id, job.failure);
     return status_of(&job);
@@ -152,8 +154,10 @@ static int submit(const struct invocation *call)
     AUTO(error) err = {0};
     AUTO(job) job = {0};
 
+    if (call->options.test_only)
+        return trial_run(&submission);
     if (client_submit(&client, &submission, &job, &err) < 0)
-        return failure_status(say_error("Batch job submission failed: %s", err.text));
+        return job_options_fail("Batch job submission failed: %s", err.text);
     announce(&call->options, job.id);
     return call->options.wait ? await(&client, job.id) : 0;
 }
@@ -163,7 +167,8 @@ int sbatch_main(int argc, char **argv)
     AUTO(invocation) call = {0};
     AUTO(error) err = {0};
 
+    inherit_leave_job();
     if (load_script(&call, argc, argv, &err) < 0 || gather_options(&call, argc, argv, &err) < 0)
-        return failure_status(job_options_complain(&err));
+        return job_options_complain(&err);
     return submit(&call);
 }

@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "base/str.h"
+#include "cli/clusters.h"
 #include "cli/output/times.h"
 #include "cli/say.h"
 #include "cli/scontrol/words.h"
-#include "os/host.h"
 
 int scontrol_reconfigure(struct scontrol *scontrol, char *const *args)
 {
@@ -35,16 +35,17 @@ int scontrol_show_config(struct scontrol *scontrol, char *const *args)
 {
     const struct view *view = &scontrol->view;
     AUTO_FREE char *now = times_format_stamp(view->now_ms, view->time_form, view->now_ms);
-    AUTO_FREE char *host = host_short_name();
+    AUTO(cluster_status) outline = {0};
     AUTO(config_report) report = {0};
     AUTO(error) err = {0};
 
     (void)args;
-    if (client_call(&scontrol->client, MSG_SHOW_CONFIG, NULL, MSG_CONFIG, &report, &err) < 0)
+    if (client_call(&scontrol->client, MSG_SHOW_CONFIG, NULL, MSG_CONFIG, &report, &err) < 0 ||
+        clusters_load_outline(&scontrol->client, &outline, &err) < 0)
         return scontrol_fail("slurm_load_ctl_conf error: %s", err.text);
     printf("Configuration data as of %s\n", now);
     vec_each (setting, &report.listing)
         print_setting(*setting);
-    printf("\nSlurmctld(primary) at %s is UP\n", host);
+    printf("\nSlurmctld(primary) at %s is UP\n", outline.controller_host);
     return 0;
 }

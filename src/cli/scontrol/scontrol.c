@@ -1,8 +1,11 @@
 /* scontrol: finds the word. */
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/version.h"
+#include "cli/clusters.h"
 #include "cli/commands.h"
+#include "cli/line.h"
 #include "cli/options.h"
 #include "cli/say.h"
 #include "cli/scontrol/words.h"
@@ -11,23 +14,26 @@
 
 FLAG_SETTER(scontrol, all)
 FLAG_SETTER(scontrol, one_line)
+TEXT_SETTER(scontrol, clusters)
+SETTER(scontrol, hide, request->all = false)
 SETTER(scontrol, details, request->view.details = true)
 
 static void scontrol_done(struct scontrol *scontrol)
 {
     client_done(&scontrol->client);
     view_done(&scontrol->view);
+    free(scontrol->clusters);
 }
 
 static int ping(struct scontrol *scontrol, char *const *args)
 {
     AUTO_FREE char *host = host_short_name();
+    AUTO(cluster_status) outline = {0};
     AUTO(error) err = {0};
-    bool up = client_call(&scontrol->client, MSG_LIST_NODES, NULL, MSG_CLUSTER,
-                          &scontrol->view.cluster, &err) == 0;
+    bool up = clusters_load_outline(&scontrol->client, &outline, &err) == 0;
 
     (void)args;
-    printf("Slurmctld(primary) at %s is %s\n", host, up ? "UP" : "DOWN");
+    printf("Slurmctld(primary) at %s is %s\n", outline.controller_host ?: host, up ? "UP" : "DOWN");
     return up ? 0 : say_error("%s", err.text);
 }
 
@@ -38,66 +44,97 @@ static int version(struct scontrol *scontrol, char *const *args)
     return 0;
 }
 
+static int quit(struct scontrol *scontrol, char *const *args)
+{
+    (void)args;
+    scontrol->quitting = true;
+    return 0;
+}
+
 // clang-format off
 static const struct word words[] = {
+    {"create",      scontrol_create,      1, SIZE_MAX},
+    {"delete",      scontrol_delete,      1, 2},
+    {"exit",        quit,                 0, 0},
     {"hold",        scontrol_hold,        1, SIZE_MAX},
     {"holdu",       scontrol_uhold,       1, SIZE_MAX},
     {"ping",        ping,                 0, 0},
+    {"quit",        quit,                 0, 0},
     {"reconfigure", scontrol_reconfigure, 0, 0},
     {"release",     scontrol_release,     1, SIZE_MAX},
+    {"requeue",     scontrol_requeue,     1, SIZE_MAX},
+    {"requeuehold", scontrol_requeuehold, 1, SIZE_MAX},
+    {"resume",      scontrol_resume,      1, SIZE_MAX},
     {"show",        scontrol_show,        1, SIZE_MAX},
+    {"suspend",     scontrol_suspend,     1, SIZE_MAX},
     {"uhold",       scontrol_uhold,       1, SIZE_MAX},
     {"update",      scontrol_update,      0, SIZE_MAX},
     {"version",     version,              0, 0},
+    {"wait_job",    scontrol_wait_job,    1, 1},
+    {"write",       scontrol_write,       1, 3},
 
-    {"abort"}, {"all"}, {"cancel_reboot"}, {"cluster"}, {"completing"}, {"create"}, {"delete"},
-    {"details"}, {"errnumstr"}, {"exit"}, {"fsdampeningfactor"}, {"getaddrs"}, {"gethost"}, {"help"},
+    {"abort"}, {"all"}, {"cancel_reboot"}, {"cluster"}, {"completing"},
+    {"details"}, {"errnumstr"}, {"fsdampeningfactor"}, {"getaddrs"}, {"gethost"}, {"help"},
     {"hide"}, {"listjobs"}, {"listpids"}, {"liststeps"}, {"notify"}, {"oneliner"}, {"pidinfo"},
-    {"power"}, {"quiet"}, {"quit"}, {"reboot"}, {"requeue"}, {"requeuehold"},
-    {"resume"}, {"schedloglevel"}, {"setdebug"}, {"setdebugflags"}, {"shutdown"}, {"suspend"},
-    {"takeover"}, {"token"}, {"top"}, {"verbose"}, {"wait_job"}, {"write"},
+    {"power"}, {"quiet"}, {"reboot"}, {"schedloglevel"}, {"setdebug"}, {"setdebugflags"}, {"shutdown"},
+    {"takeover"}, {"token"}, {"top"}, {"verbose"},
     {0},
 };
 
 static const struct option_row rows[] = {
     {"all",      'a', NULL, set_all,      "include hidden partitions", "SCONTROL_ALL"},
+    {"clusters", 'M', "NAME", set_clusters, "this cluster's name", "SLURM_CLUSTERS"},
     {"details",  'd', NULL, set_details,  "show which CPUs and GPUs are in use"},
+    {"hide",     0,   NULL, set_hide,     "undo --all"},
     {"oneliner", 'o', NULL, set_one_line, "give each record one line"},
 
-    {"clusters", 'M', "NAME", .variables = "SLURM_CLUSTERS"},
-    {"federation", .variables = "SCONTROL_FEDERATION"},
-    {"future", 'F', .variables = "SCONTROL_FUTURE"},
-    {"hide"},
+    {"federation", 0,   NULL, options_no_effect},
+    {"future",     'F', NULL, options_no_effect},
+    {"local",      0,   NULL, options_no_effect},
+    {"sibling",    0,   NULL, options_no_effect},
+    {"verbose",    'v', NULL, options_no_effect},
+
     {"json", 0, "[PARSER]"},
-    {"local", .variables = "SCONTROL_LOCAL"},
     {"quiet", 'Q'},
-    {"sibling", .variables = "SCONTROL_SIBLING"},
     {"uid", 'u', "USER"},
-    {"verbose", 'v'},
     {"yaml", 0, "[PARSER]"},
     {0},
 };
 // clang-format on
 
 static const struct command_line command_line = {
-    .usage = "scontrol [OPTION]... COMMAND",
-    .summary = "Show and control jobs and nodes. The commands are:\n\n"
-               "  show job [ID]                 everything about a job\n"
-               "  show node [NAMES]             a node, its GPUs and its fence\n"
-               "  show partition [NAME]         a partition\n"
-               "  show hostnames [NAMES]        a list of nodes, one to a line\n"
-               "  show hostlist[sorted] NAMES   the reverse: names folded into ranges\n"
-               "  show config                   the settings in force\n"
-               "  reconfigure                   read slurm.conf and gres.conf again\n"
-               "  update NodeName=NAMES KEY=... set State, Reason, Features, Weight or Gres;\n"
-               "                                with Gpu=INDEX, the State of one GPU\n"
-               "  hold IDS                      keep jobs from starting\n"
-               "  uhold IDS                     the same, but their owners can release them\n"
-               "  release IDS                   let them start\n"
-               "  ping                          say whether the controller is up\n"
-               "  version                       show the version",
+    .usage = "scontrol [OPTION]... [COMMAND]",
+    .summary =
+        "Show and control jobs and nodes. With no COMMAND, read one from each line of\n"
+        "standard input. The commands are:\n\n"
+        "  show job [ID]                 everything about a job\n"
+        "  show step [ID[.STEP]]         the steps that run\n"
+        "  show node [NAMES]             a node, its GPUs and its fence\n"
+        "  show partition [NAME]         a partition\n"
+        "  show hostnames [NAMES]        a list of nodes, one to a line\n"
+        "  show hostlist NAMES           the reverse; hostlistsorted sorts them first\n"
+        "  show config                   the settings in force\n"
+        "  reconfigure                   read slurm.conf and gres.conf again\n"
+        "  update NodeName=NAMES KEY=... set State, Reason, Features, Weight or Gres;\n"
+        "                                with Gpu=INDEX, the State of one GPU\n"
+        "  delete NodeName=NAMES         remove nodes that no file names\n"
+        "  create reservation KEY=...    set nodes aside: StartTime, Duration, Nodes, Users\n"
+        "  show reservation [NAME]       likewise update and delete ReservationName=NAME\n"
+        "  update job IDS KEY=...        set TimeLimit, Dependency, Partition, Gres, ...\n"
+        "  hold IDS                      keep jobs from starting\n"
+        "  uhold IDS                     the same, but their owners can release them\n"
+        "  release IDS                   let them start\n"
+        "  requeue IDS                   stop batch jobs, and run them again\n"
+        "  requeuehold IDS               the same, but hold them\n"
+        "  suspend IDS                   stop their processes\n"
+        "  resume IDS                    let those go on\n"
+        "  write batch_script ID [FILE]  save a job's script; - prints it\n"
+        "  wait_job ID                   wait until it runs\n"
+        "  ping                          say whether the controller is up\n"
+        "  version                       show the version",
     .examples = "  scontrol -d show job 12\n"
                 "  scontrol hold 12,13\n"
+                "  scontrol update job 12 TimeLimit-=30\n"
                 "  scontrol update NodeName=gpu1 Gpu=3 State=DRAIN Reason='runs hot'\n",
     .rows = rows,
 };
@@ -107,8 +144,11 @@ static int run(struct scontrol *scontrol, const struct strv *operands)
     const char *text = operands->items[0];
     const struct word *word = word_find(words, text);
 
-    if (!word)
-        return scontrol_fail("invalid keyword: %s", text);
+    if (!word) {
+        AUTO_FREE char *suggestion = word_suggest(words, text);
+
+        return scontrol_fail("invalid keyword: %s%s", text, suggestion);
+    }
     if (!word->run)
         return say_error("'%s' is not supported by this version of Berth", word->name);
     if (operands->count - 1 < word->min_args)
@@ -118,6 +158,49 @@ static int run(struct scontrol *scontrol, const struct strv *operands)
     return word->run(scontrol, operands->items + 1);
 }
 
+/* A controller that is away is left for the command to report, in its own words. */
+static int check_cluster(struct scontrol *scontrol, struct error *err)
+{
+    AUTO(cluster_status) outline = {0};
+
+    if (!scontrol->clusters || clusters_load_outline(&scontrol->client, &outline, err) < 0)
+        return 0;
+    return clusters_check(scontrol->clusters, outline.name, err);
+}
+
+static int run_line(struct scontrol *scontrol, const char *line)
+{
+    AUTO(strv) operands = {0};
+    AUTO(error) err = {0};
+    struct view fresh = view_open();
+
+    fresh.details = scontrol->view.details;
+    view_done(&scontrol->view);
+    scontrol->view = fresh;
+    client_done(&scontrol->client); /* the controller may have been restarted since the last line */
+    scontrol->client = client_open(NULL);
+    if (line_split(line, &operands, &err) < 0)
+        return say_error("%s", err.text);
+    return operands.count ? run(scontrol, &operands) : 0;
+}
+
+static int run_input(struct scontrol *scontrol)
+{
+    AUTO_FREE char *line = NULL;
+    size_t capacity = 0;
+    int status = 0;
+
+    while (!scontrol->quitting) {
+        if (isatty(STDIN_FILENO))
+            fputs("scontrol: ", stdout);
+        fflush(stdout);
+        if (getline(&line, &capacity, stdin) < 0)
+            break;
+        status |= run_line(scontrol, line);
+    }
+    return status;
+}
+
 int scontrol_main(int argc, char **argv)
 {
     AUTO(scontrol) scontrol = {client_open(NULL), view_open()};
@@ -125,12 +208,10 @@ int scontrol_main(int argc, char **argv)
     AUTO(error) err = {0};
 
     if (options_from_environment(&command_line, &scontrol, &err) < 0 ||
-        options_parse(&command_line, argc, argv, &scontrol, &operands, &err) < 0) {
+        options_parse(&command_line, argc, argv, &scontrol, &operands, &err) < 0 ||
+        check_cluster(&scontrol, &err) < 0) {
         options_complain(&err);
         return 1;
     }
-    if (!operands.count)
-        return say_error("interactive mode is not supported by this version of Berth\n"
-                         "Give a command; `scontrol --help` lists them.");
-    return run(&scontrol, &operands);
+    return operands.count ? run(&scontrol, &operands) : run_input(&scontrol);
 }

@@ -84,10 +84,14 @@ static const struct word entities[] = {
     {"partition",      scontrol_show_partitions},
     {"partitionname",  scontrol_show_partitions},
     {"partitions",     scontrol_show_partitions},
+    {"reservation",    scontrol_show_reservations},
+    {"reservationname", scontrol_show_reservations},
+    {"reservations",   scontrol_show_reservations},
+    {"steps",          scontrol_show_steps},
 
     {"aliases"}, {"assoc_mgr"}, {"bbstat"}, {"burstbuffer"}, {"daemons"}, {"dwstat"},
     {"federation"}, {"frontend"}, {"licenses"}, {"powercapping"},
-    {"reservations"}, {"slurmd"}, {"steps"}, {"topology"},
+    {"slurmd"}, {"topology"},
     {0},
 };
 // clang-format on
@@ -99,8 +103,11 @@ int scontrol_show(struct scontrol *scontrol, char *const *args)
     char *id = copy;
     const struct word *entity = word_find(entities, strsep(&id, "="));
 
-    if (!entity)
-        return scontrol_fail("invalid entity:%s for keyword:show ", args[0]);
+    if (!entity) {
+        AUTO_FREE char *suggestion = word_suggest(entities, copy);
+
+        return scontrol_fail("invalid entity:%s for keyword:show %s", args[0], suggestion);
+    }
     if (!entity->run)
         return say_error("'show %s' is not supported by this version of Berth", entity->name);
     if (args[1] && (id || args[2]))

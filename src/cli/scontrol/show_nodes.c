@@ -3,7 +3,7 @@
 
 #include "base/str.h"
 #include "base/version.h"
-#include "cli/output/names.h"
+#include "cli/output/gpu_cells.h"
 #include "cli/output/node_cells.h"
 #include "cli/output/node_state.h"
 #include "cli/output/times.h"
@@ -11,6 +11,7 @@
 #include "cli/say.h"
 #include "cli/scontrol/sheet.h"
 #include "cli/scontrol/words.h"
+#include "client/names.h"
 #include "model/hostlist.h"
 
 /* Defines NAME, the cell of one of the node's strings. */
@@ -150,6 +151,7 @@ static const struct column columns[] = {
     ITEM("\nGres=", cell_gres, .unset = "(null)"),
     ITEM("\nGresDrain=", gres_drained),
     ITEM("\nGresUsed=", gres_used),
+    ITEM("\nGPUStates=", cell_gpu_states),
     ITEM("\nNodeAddr=", cell_node_address),
     ITEM(" NodeHostName=", cell_node_host),
     ITEM(" Version=", slurm_version),
@@ -249,13 +251,12 @@ static void print_node(struct scontrol *scontrol, const struct node_status *stat
 
 static int print_named(struct scontrol *scontrol, const char *name)
 {
-    vec_each (status, &scontrol->view.cluster.nodes) {
-        if (str_equal(status->node.name, name)) {
-            print_node(scontrol, status);
-            return 0;
-        }
-    }
-    return scontrol_not_found("Node", name);
+    const struct node_status *status = view_find_node(&scontrol->view, name);
+
+    if (!status)
+        return scontrol_not_found("Node", name);
+    print_node(scontrol, status);
+    return 0;
 }
 
 int scontrol_show_nodes(struct scontrol *scontrol, char *const *args)
@@ -266,7 +267,7 @@ int scontrol_show_nodes(struct scontrol *scontrol, char *const *args)
 
     if (hostlist_expand(&names, args[0] ?: "", &err) < 0)
         return say_error("%s", err.text);
-    if (scontrol_load_cluster(scontrol, "slurm_load_node") < 0)
+    if (scontrol_load_cluster(scontrol, &(struct node_query){names}, "slurm_load_node") < 0)
         return 1;
     if (!names.count)
         vec_each (status, &scontrol->view.cluster.nodes)

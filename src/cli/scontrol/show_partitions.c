@@ -5,7 +5,6 @@
 #include "cli/output/node_cells.h"
 #include "cli/output/partition_cells.h"
 #include "cli/output/times.h"
-#include "cli/output/tres.h"
 #include "cli/scontrol/sheet.h"
 #include "cli/scontrol/words.h"
 
@@ -50,18 +49,6 @@ static char *max_nodes(const struct row *row)
     return row->partition->max_nodes ? str_format("%" PRId64, row->partition->max_nodes) : NULL;
 }
 
-static char *job_defaults(const struct row *row)
-{
-    const struct job_defaults *defaults = &row->partition->defaults;
-    AUTO(strv) items = {0};
-
-    if (defaults->cpus_per_gpu)
-        strv_addf(&items, "DefCpuPerGPU=%" PRId64, defaults->cpus_per_gpu);
-    if (defaults->mem_per_gpu_mib)
-        strv_addf(&items, "DefMemPerGPU=%" PRId64, defaults->mem_per_gpu_mib);
-    return items.count ? strv_join(&items, ",") : NULL;
-}
-
 /* The end of its key, and its value. */
 static char *memory_per(int64_t per_cpu_mib, int64_t per_node_mib)
 {
@@ -94,56 +81,76 @@ static int64_t total_nodes(const struct row *row)
     return bitmap_count(row->nodes);
 }
 
-static struct tres total_of(const struct row *row)
-{
-    struct tres tres = {.nodes = total_nodes(row)};
-
-    bitmap_each (index, row->nodes)
-        tres_add_node(&tres, &row->view->cluster.nodes.items[index].node);
-    return tres;
-}
-
 static int64_t total_cpus(const struct row *row)
 {
-    AUTO(tres) total = total_of(row);
+    int64_t cpus = 0;
 
-    return total.cpus;
+    bitmap_each (index, row->nodes)
+        cpus += row->view->cluster.nodes.items[index].node.inventory.cpus;
+    return cpus;
 }
 
-static char *total_tres(const struct row *row)
+static char *format_gres(const struct gres_specs *specs)
 {
-    AUTO(tres) total = total_of(row);
+    AUTO(strv) items = {0};
 
-    return total.nodes ? tres_format(&total, row->view->sizes) : NULL;
+    vec_each (spec, specs)
+        *vec_push(&items) = gres_spec_format(spec);
+    return items.count ? strv_join(&items, ",") : NULL;
 }
+
+TEXT_CELL(default_gres, format_gres(&row->partition->default_gres))
+TEXT_CELL(max_gres, format_gres(&row->partition->max_gres))
+
+/* Its key too, since a list of those that are allowed overrides the other. */
+static char *admission(const char *noun, const struct strv *allowed, const struct strv *denied)
+{
+    bool denies = denied->count && !allowed->count;
+    AUTO_FREE char *names = strv_join(denies ? denied : allowed, ",");
+
+    return str_format("%s%s=%s", denies ? "Deny" : "Allow", noun, *names ? names : "ALL");
+}
+
+#define POLICY (row->partition->policy)
+TEXT_CELL(accounts, admission("Accounts", &POLICY.allow_accounts, &POLICY.deny_accounts))
+TEXT_CELL(allowed_qos, admission("Qos", &POLICY.allow_qos, &POLICY.deny_qos))
+TEXT_CELL(own_qos, str_copy(POLICY.qos))
+TEXT_CELL(billing_weights, str_copy(POLICY.billing_text))
+NUMBER_CELL(grace_s, POLICY.grace_s)
 
 // clang-format off
 static const struct column columns[] = {
     ITEM("PartitionName=", cell_partition_name),
     ITEM("\nAllowGroups=", cell_allowed_groups, .unset = "ALL"),
-    FIXED(" AllowAccounts=ALL AllowQos=ALL"),
+    ITEM(" ", accounts),
+    ITEM(" ", allowed_qos),
     ITEM("\nAllocNodes=ALL Default=", is_default),
-    FIXED(" QoS=N/A"),
+    ITEM(" QoS=", own_qos, .unset = "N/A"),
     ITEM("\nDefaultTime=", default_time, .unset = "NONE"),
     ITEM(" DisableRootJobs=", no_root_jobs),
-    ITEM(" ExclusiveUser=NO GraceTime=0 Hidden=", hidden),
+    ITEM(" ExclusiveUser=NO GraceTime=", .number = grace_s),
+    ITEM(" Hidden=", hidden),
     ITEM("\nMaxNodes=", max_nodes, .unset = "UNLIMITED"),
     ITEM(" MaxTime=", .number = max_time_s, AS_CLOCK),
     ITEM(" MinNodes=", .number = min_nodes),
     ITEM(" LLN=NO MaxCPUsPerNode=", cell_max_cpus_per_node, .unset = "UNLIMITED"),
     ITEM("\nNodes=", node_list, .unset = "(null)"),
-    ITEM("\nPriorityJobFactor=1 PriorityTier=", .number = cell_priority_tier),
+    ITEM("\nPriorityJobFactor=", .number = cell_job_factor),
+    ITEM(" PriorityTier=", .number = cell_priority_tier),
     ITEM(" RootOnly=", root_only),
     ITEM(" ReqResv=NO OverSubscribe=", cell_sharing),
-    FIXED("\nOverTimeLimit=NONE PreemptMode=OFF"),
+    ITEM("\nOverTimeLimit=NONE PreemptMode=", cell_preempt_mode),
     ITEM("\nState=", state),
     ITEM(" TotalCPUs=", .number = total_cpus),
     ITEM(" TotalNodes=", .number = total_nodes),
     FIXED(" SelectTypeParameters=NONE"),
-    ITEM("\nJobDefaults=", job_defaults, .unset = "(null)"),
+    ITEM("\nJobDefaults=", cell_job_defaults, .unset = "(null)"),
     ITEM("\nDefMemPer", default_memory),
     ITEM(" MaxMemPer", max_memory),
-    ITEM("\nTRES=", total_tres, .unset = "(null)"),
+    ITEM("\nDefaultGres=", default_gres),
+    ITEM("\nMaxGres=", max_gres),
+    ITEM("\nTRES=", cell_partition_tres, .unset = "(null)"),
+    ITEM("\nTRESBillingWeights=", billing_weights),
     {0},
 };
 // clang-format on
@@ -163,7 +170,7 @@ int scontrol_show_partitions(struct scontrol *scontrol, char *const *args)
     const char *name = args[0];
     bool found = !name;
 
-    if (scontrol_load_cluster(scontrol, "slurm_load_partitions") < 0)
+    if (scontrol_load_cluster(scontrol, NULL, "slurm_load_partitions") < 0)
         return 1;
     vec_each (partition, &scontrol->view.cluster.partitions) {
         if (name ? str_equal(partition->name, name)

@@ -1,4 +1,4 @@
-/* `scontrol update`, which changes nodes and their GPUs. */
+/* `scontrol update`, for nodes and their GPUs. */
 #include <string.h>
 
 #include "base/str.h"
@@ -16,11 +16,6 @@ struct update_key {
     size_t shortest;
     key_fn *set;
 };
-
-static bool abbreviates(const char *text, size_t length, const char *word, size_t shortest)
-{
-    return length >= shortest && strncasecmp(word, text, length) == 0;
-}
 
 static int set_nodes(struct node_update *update, const char *value)
 {
@@ -41,7 +36,7 @@ static int set_state(struct node_update *update, const char *value)
     };
 
     for (size_t i = 0; i < COUNT_OF(states); i++) {
-        if (abbreviates(value, strlen(value), states[i].name, 3)) {
+        if (word_abbreviates(value, strlen(value), states[i].name, 3)) {
             update->change = states[i].change;
             return 0;
         }
@@ -108,19 +103,28 @@ static const struct update_key node_update_keys[] = {
 };
 
 static const struct update_key other_entities[] = {
-    {"FrontendName", 2}, {"JobId", 3}, {"JobName", 4}, {"PartitionName", 3}, {"ReservationName", 3},
+    {"FrontendName", 2}, {"PartitionName", 3},
     {"SlurmctldDebug", 2}, {"StepId", 4}, {"SuspendExcNodes", 11}, {"SuspendExcParts", 11},
     {"SuspendExcStates", 11},
     {0},
 };
+
+static const struct update_key job_entities[] = {{"JobId", 3}, {"JobName", 4}, {0}};
 // clang-format on
 
 static const struct update_key *find_key(const struct update_key *keys, const char *pair)
 {
     for (const struct update_key *key = keys; key->name; key++)
-        if (abbreviates(pair, strcspn(pair, "="), key->name, key->shortest))
+        if (word_abbreviates(pair, strcspn(pair, "="), key->name, key->shortest))
             return key;
     return NULL;
+}
+
+static bool names_jobs(char *const *args)
+{
+    while (*args && !find_key(job_entities, *args))
+        args++;
+    return *args;
 }
 
 static int check_entity(char *const *args)
@@ -140,7 +144,8 @@ static int check_entity(char *const *args)
         return 0;
     if (other)
         return say_error("'update %s' is not supported by this version of Berth", other->name);
-    return scontrol_fail("No valid entity in update command\nInput line must include \"NodeName\"");
+    return scontrol_fail(
+        "No valid entity in update command\nInput line must include \"NodeName\" or \"JobId\"");
 }
 
 static int parse(struct node_update *update, char *const *args)
@@ -179,6 +184,10 @@ int scontrol_update(struct scontrol *scontrol, char *const *args)
 
     if (!args[0])
         return scontrol_fail("too few arguments for update keyword");
+    if (names_jobs(args))
+        return scontrol_update_job(scontrol, args);
+    if (scontrol_reservation_named(args))
+        return scontrol_update_reservation(scontrol, args);
     if (check_entity(args) != 0 || parse(&update, args) != 0 || check(&update) != 0)
         return 1;
     if (client_call(&scontrol->client, MSG_UPDATE_NODES, &update, MSG_OK, NULL, &err) < 0)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/str.h"
+#include "conf/words.h"
 
 const struct word *word_find(const struct word *words, const char *text)
 {
@@ -17,6 +18,22 @@ const struct word *word_find(const struct word *words, const char *text)
         found = found ?: word;
     }
     return found;
+}
+
+char *word_suggest(const struct word *words, const char *text)
+{
+    struct spelling spelling = {text};
+
+    for (const struct word *word = words; word->name; word++)
+        if (word->run)
+            spelling_offer(&spelling, word->name);
+    return spelling_is_close(&spelling) ? str_format("\nDid you mean %s?", spelling.nearest)
+                                        : str_copy("");
+}
+
+bool word_abbreviates(const char *text, size_t length, const char *word, size_t shortest)
+{
+    return length >= shortest && strncasecmp(word, text, length) == 0;
 }
 
 int scontrol_fail(const char *format, ...)
@@ -40,12 +57,12 @@ int scontrol_not_found(const char *entity, const char *name)
     return 1;
 }
 
-int scontrol_load_cluster(struct scontrol *scontrol, const char *context)
+int scontrol_load_cluster(struct scontrol *scontrol, const struct node_query *query,
+                          const char *context)
 {
-    struct cluster_status *cluster = &scontrol->view.cluster;
     AUTO(error) err = {0};
 
-    if (client_call(&scontrol->client, MSG_LIST_NODES, NULL, MSG_CLUSTER, cluster, &err) == 0)
+    if (view_load_nodes(&scontrol->view, &scontrol->client, query, &err) == 0)
         return 0;
     scontrol_fail("%s error: %s", context, err.text);
     return -1;

@@ -8,19 +8,8 @@
 #include "cli/output/node_state.h"
 #include "cli/output/partition_cells.h"
 #include "cli/output/times.h"
+#include "cli/sinfo/sums.h"
 #include "conf/words.h"
-
-/* Nodes or CPUs, by what they are doing. */
-struct tally {
-    int64_t allocated;
-    int64_t idle;
-    int64_t other;
-};
-
-static const struct node_status *node_at(const struct row *row, int index)
-{
-    return &row->view->cluster.nodes.items[index];
-}
 
 static int64_t node_count(const struct row *row)
 {
@@ -91,115 +80,52 @@ static char *state_with_flags(const struct row *row)
     return node_count(row) ? word_lower(upper) : NULL;
 }
 
-static struct tally tally_nodes(const struct row *row)
+static char *format_census(struct census census)
 {
-    struct tally tally = {0};
-
-    bitmap_each (index, row->nodes) {
-        struct node_state state = node_state_of(node_at(row, index));
-
-        if (node_state_is_busy(state))
-            tally.allocated++;
-        else if (node_state_is_closed(state))
-            tally.other++;
-        else
-            tally.idle++;
-    }
-    return tally;
-}
-
-static char *format_tally(struct tally tally)
-{
-    return str_format("%" PRId64 "/%" PRId64 "/%" PRId64 "/%" PRId64, tally.allocated, tally.idle,
-                      tally.other, tally.allocated + tally.idle + tally.other);
+    return str_format("%" PRId64 "/%" PRId64 "/%" PRId64 "/%" PRId64, census.allocated, census.idle,
+                      census.other, census.total);
 }
 
 static char *nodes_ai(const struct row *row)
 {
-    struct tally tally = tally_nodes(row);
+    struct census census = sum_nodes(row);
 
-    return str_format("%" PRId64 "/%" PRId64, tally.allocated, tally.idle);
-}
-
-static char *nodes_aiot(const struct row *row)
-{
-    return format_tally(tally_nodes(row));
-}
-
-static char *cpus_aiot(const struct row *row)
-{
-    struct tally tally = {0};
-
-    bitmap_each (index, row->nodes) {
-        const struct node_status *status = node_at(row, index);
-        int used = bitmap_count(&status->used_cpus);
-        bool closed = node_state_is_closed(node_state_of(status));
-
-        tally.allocated += used;
-        *(closed ? &tally.other : &tally.idle) += status->node.inventory.cpus - used;
-    }
-    return format_tally(tally);
+    return str_format("%" PRId64 "/%" PRId64, census.allocated, census.idle);
 }
 
 /* The least value among the row's nodes, with a plus if some have more. */
 static char *least(const struct row *row, int64_t (*cell)(const struct row *))
 {
-    int64_t low = cell(row), high = low;
+    struct range range = sum_range(row, cell);
 
-    bitmap_each (index, row->nodes) {
-        int64_t value = cell(&(struct row){.node = node_at(row, index)});
-
-        low = MIN(low, value);
-        high = MAX(high, value);
-    }
-    return str_format("%" PRId64 "%s", low, high > low ? "+" : "");
+    return str_format("%" PRId64 "%s", range.least, range.most > range.least ? "+" : "");
 }
 
-static char *cpus(const struct row *row)
-{
-    return least(row, cell_node_cpus);
-}
+TEXT_CELL(nodes_aiot, format_census(sum_nodes(row)))
+TEXT_CELL(cpus_aiot, format_census(sum_cpus(row)))
+TEXT_CELL(cpus, least(row, cell_node_cpus))
+TEXT_CELL(memory, least(row, cell_node_mem_mib))
+TEXT_CELL(sockets, least(row, cell_sockets))
+TEXT_CELL(cores, least(row, cell_cores_per_socket))
+TEXT_CELL(threads, least(row, cell_threads_per_core))
+TEXT_CELL(weight, least(row, cell_node_weight))
+TEXT_CELL(tmp_disk, least(row, cell_node_tmp_mib))
+TEXT_CELL(cluster, row->view->names_cluster ? str_copy(row->view->cluster.name) : NULL)
 
-static char *memory(const struct row *row)
-{
-    return least(row, cell_node_mem_mib);
-}
-
-static char *sockets(const struct row *row)
-{
-    return least(row, cell_sockets);
-}
-
-static char *cores(const struct row *row)
-{
-    return least(row, cell_cores_per_socket);
-}
-
-static char *threads(const struct row *row)
-{
-    return least(row, cell_threads_per_core);
-}
+/* What the columns sort by. */
+NUMBER_CELL(partition_place, row->partition - row->view->cluster.partitions.items)
+NUMBER_CELL(node_place, bitmap_next(row->nodes, 0))
+TEXT_CELL(preempt_mode, row->partition ? cell_preempt_mode(row) : NULL)
+TEXT_CELL(job_factor, row->partition ? str_of_int(cell_job_factor(row)) : NULL)
+NUMBER_CELL(state_rank, node_state_rank(node_state_of(row->node)))
+NUMBER_CELL(max_time_min, row->partition->max_time_min ?: INT64_MAX)
+NUMBER_CELL(default_time_min, row->partition->default_time_min ?: INT64_MAX)
 
 static char *topology(const struct row *row)
 {
     AUTO_FREE char *s = sockets(row), *c = cores(row), *t = threads(row);
 
     return str_format("%s:%s:%s", s, c, t);
-}
-
-static char *weight(const struct row *row)
-{
-    return least(row, cell_node_weight);
-}
-
-static char *tmp_disk(const struct row *row)
-{
-    return least(row, cell_node_tmp_mib);
-}
-
-static int64_t down_ms(const struct row *row)
-{
-    return row->node->down_reason ? row->node->down_ms : 0;
 }
 
 static char *reason_user_and_id(const struct row *row)
@@ -213,24 +139,25 @@ static char *reason_user_and_id(const struct row *row)
 const struct column sinfo_columns[] = {
     {"AllocMem",          0,   "ALLOCMEM",          .number = cell_used_mem_mib},
     {"Available",         'a', "AVAIL",             availability},
-    {"Cores",             'Y', "CORES",             cores, .summary = true},
-    {"CPUs",              'c', "CPUS",              cpus, .summary = true},
-    {"CPUsState",         'C', "CPUS(A/I/O/T)",     cpus_aiot, .summary = true},
-    {"DefaultTime",       'L', "DEFAULTTIME",       default_time, .unset = "n/a"},
-    {"Disk",              'd', "TMP_DISK",          tmp_disk, .summary = true},
+    {"Cluster",           'V', "CLUSTER",           cluster, .unset = "N/A"},
+    {"Cores",             'Y', "CORES",             cores, cell_cores_per_socket, .merge = MERGE_RANGE},
+    {"CPUs",              'c', "CPUS",              cpus, cell_node_cpus, .merge = MERGE_RANGE},
+    {"CPUsState",         'C', "CPUS(A/I/O/T)",     cpus_aiot, .merge = MERGE_SUM},
+    {"DefaultTime",       'L', "DEFAULTTIME",       default_time, default_time_min, .unset = "n/a"},
+    {"Disk",              'd', "TMP_DISK",          tmp_disk, cell_node_tmp_mib, .merge = MERGE_RANGE},
     {"Features",          'f', "AVAIL_FEATURES",    cell_node_features, .unset = "(null)"},
     {"features_act",      'b', "ACTIVE_FEATURES",   cell_node_features, .unset = "(null)"},
     {"Gres",              'G', "GRES",              cell_gres, .unset = "(null)"},
     {"GresUsed",          0,   "GRES_USED",         cell_gres_used, .unset = "(null)"},
     {"Groups",            'g', "GROUPS",            cell_allowed_groups, .unset = "all"},
     {"MaxCPUsPerNode",    'B', "MAX_CPUS_PER_NODE", cell_max_cpus_per_node, .unset = "UNLIMITED"},
-    {"Memory",            'm', "MEMORY",            memory, .summary = true},
+    {"Memory",            'm', "MEMORY",            memory, cell_node_mem_mib, .merge = MERGE_RANGE},
     {"NodeAddr",          'o', "NODE_ADDR",         cell_node_address},
-    {"NodeAI",            'A', "NODES(A/I)",        nodes_ai, .summary = true},
-    {"NodeAIOT",          'F', "NODES(A/I/O/T)",    nodes_aiot, .summary = true},
+    {"NodeAI",            'A', "NODES(A/I)",        nodes_ai, .merge = MERGE_SUM},
+    {"NodeAIOT",          'F', "NODES(A/I/O/T)",    nodes_aiot, .merge = MERGE_SUM},
     {"NodeHost",          'n', "HOSTNAMES",         cell_node_host},
-    {"NodeList",          'N', "NODELIST",          node_list, .summary = true},
-    {"Nodes",             'D', "NODES",             .number = node_count, .summary = true},
+    {"NodeList",          'N', "NODELIST",          node_list, node_place, .merge = MERGE_SUM},
+    {"Nodes",             'D', "NODES",             .number = node_count, .merge = MERGE_SUM},
     {"OverSubscribe",     'h', "OVERSUBSCRIBE",     cell_sharing},
     {"Partition",         'P', "PARTITION",         marked_partition},
     {"PartitionName",     'R', "PARTITION",         cell_partition_name},
@@ -239,28 +166,30 @@ const struct column sinfo_columns[] = {
     {"Reason",            'E', "REASON",            cell_node_reason, .unset = "none"},
     {"Root",              'r', "ROOT",              root_only},
     {"Size",              's', "JOB_SIZE",          job_size},
-    {"SocketCoreThread",  'z', "S:C:T",             topology, .summary = true},
-    {"Sockets",           'X', "SOCKETS",           sockets, .summary = true},
-    {"StateCompact",      't', "STATE",             state_compact, .unset = "n/a"},
-    {"StateComplete",     0,   "STATECOMPLETE",     state_with_flags, .unset = "n/a"},
-    {"StateLong",         'T', "STATE",             state_full, .unset = "n/a"},
-    {"Threads",           'Z', "THREADS",           threads, .summary = true},
-    {"Time",              'l', "TIMELIMIT",         max_time, .unset = "infinite"},
-    {"TimeStamp",         'H', "TIMESTAMP",         .number = down_ms, AS_STAMP, "Unknown"},
+    {"SocketCoreThread",  'z', "S:C:T",             topology, .merge = MERGE_RANGE},
+    {"Sockets",           'X', "SOCKETS",           sockets, cell_sockets, .merge = MERGE_RANGE},
+    {"StateCompact",      't', "STATE",             state_compact, state_rank, .unset = "n/a"},
+    {"StateComplete",     0,   "STATECOMPLETE",     state_with_flags, state_rank, .unset = "n/a"},
+    {"StateLong",         'T', "STATE",             state_full, state_rank, .unset = "n/a"},
+    {"Threads",           'Z', "THREADS",           threads, cell_threads_per_core, .merge = MERGE_RANGE},
+    {"Time",              'l', "TIMELIMIT",         max_time, max_time_min, .unset = "infinite"},
+    {"TimeStamp",         'H', "TIMESTAMP",         .number = cell_down_ms, AS_STAMP, "Unknown"},
     {"User",              'u', "USER",              cell_reason_user, .unset = "Unknown"},
     {"UserLong",          'U', "USER",              reason_user_and_id, .unset = "Unknown"},
     {"Version",           'v', "VERSION",           .unset = SLURM_VERSION},
-    {"Weight",            'w', "WEIGHT",            weight, .summary = true},
+    {"Weight",            'w', "WEIGHT",            weight, cell_node_weight, .merge = MERGE_RANGE},
+    {NULL,                '#', "",                  .number = partition_place, .only_sorts = true},
 
     /* What no node or partition has here. */
     {"AllocNodes",        'S', "ALLOCNODES",        .unset = "all"},
-    {"Cluster",           'V', "CLUSTER",           .unset = "N/A"},
     {"Comment",           0,   "COMMENT",           .unset = "(null)"},
     {"CPUsLoad",          'O', "CPU_LOAD",          .unset = "N/A"},
     {"Extra",             0,   "EXTRA",             .unset = "(null)"},
     {"FreeMem",           'e', "FREE_MEM",          .unset = "N/A"},
-    {"PreemptMode",       'M', "PREEMPT_MODE",      .unset = "OFF"},
-    {"PriorityJobFactor", 'I', "PRIO_JOB_FACTOR",   .unset = "1"},
+    {"Port",              0,   "PORT",              .unset = "0"},
+    {"PreemptMode",       'M', "PREEMPT_MODE",      preempt_mode, .unset = "n/a"},
+    {"PriorityJobFactor", 'I', "PRIO_JOB_FACTOR",   job_factor, .unset = "n/a"},
+    {"Reservation",       'i', "RESERVATION",       .unset = ""},
     {0},
 };
 // clang-format on

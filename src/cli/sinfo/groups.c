@@ -2,7 +2,6 @@
 
 #include "base/buf.h"
 #include "base/str.h"
-#include "cli/output/node_state.h"
 #include "cli/output/partition_cells.h"
 #include "cli/sinfo/columns.h"
 
@@ -13,31 +12,47 @@ static bool shows_partition(const struct node_filter *filter, const struct parti
     return filter->with_hidden || partition_is_visible(partition);
 }
 
-/* A row for each of the partition's nodes that is shown. */
-static void add_nodes(struct rows *rows, struct view *view, const struct node_filter *filter,
-                      const struct partition *partition)
+static bool shows_node(const struct node_filter *filter, const struct node_status *status)
 {
-    AUTO(bitmap) members = partition_members(partition, &view->cluster);
+    return !(status->responding ? filter->only_dead : filter->only_responding) &&
+           node_states_match(filter->states, status) &&
+           (!filter->nodes.count || strv_contains(&filter->nodes, status->node.name));
+}
 
-    bitmap_each (index, &members) {
-        const struct node_status *status = &view->cluster.nodes.items[index];
+static struct group *add_group(struct groups *groups, const struct partition *partition)
+{
+    struct group *group = vec_push(groups);
 
-        if (node_states_match(filter->states, status) &&
-            (!filter->nodes.count || strv_contains(&filter->nodes, status->node.name)))
-            *vec_push(rows) = (struct row){view, .partition = partition, .node = status};
+    *group = (struct group){.place = groups->count, .partition = partition};
+    return group;
+}
+
+static struct groups single_nodes(struct view *view, const struct node_filter *filter,
+                                  bool with_empty_partitions)
+{
+    struct groups groups = {0};
+
+    vec_each (partition, &view->cluster.partitions) {
+        if (!shows_partition(filter, partition))
+            continue;
+
+        AUTO(bitmap) members = partition_members(partition, &view->cluster);
+        size_t before = groups.count;
+        bitmap_each (index, &members)
+            if (shows_node(filter, &view->cluster.nodes.items[index]))
+                bitmap_set(&add_group(&groups, partition)->nodes, index);
+        if (groups.count == before && with_empty_partitions)
+            add_group(&groups, partition);
     }
+    return groups;
 }
 
-static int compare_states(const void *a, const void *b)
+struct groups groups_by_node(struct view *view, const struct node_filter *filter)
 {
-    const struct node_status *first = ((const struct row *)a)->node;
-    const struct node_status *second = ((const struct row *)b)->node;
-
-    return (int)(node_state_rank(node_state_of(second)) - node_state_rank(node_state_of(first)))
-               ?: (int)(first - second);
+    return single_nodes(view, filter, false);
 }
 
-static struct row row_of(const struct group *group, struct view *view)
+struct row group_row(const struct group *group, struct view *view)
 {
     static const struct node_status no_node;
     int first = bitmap_next(&group->nodes, 0);
@@ -50,12 +65,17 @@ static struct row row_of(const struct group *group, struct view *view)
     };
 }
 
-static char *key_of(const struct table *table, struct row row)
+static bool parts_nodes(const struct column *column, bool exact)
+{
+    return column && (column->merge == MERGE_NEVER || (column->merge == MERGE_RANGE && exact));
+}
+
+static char *key_of(const struct table *table, bool exact, struct row row)
 {
     struct buf key = {0};
 
     vec_each (field, &table->fields) {
-        if (field->column && !field->column->summary) {
+        if (parts_nodes(field->column, exact)) {
             AUTO_FREE char *text = column_text(field->column, &row);
 
             buf_printf(&key, "%s\n", text);
@@ -64,43 +84,33 @@ static char *key_of(const struct table *table, struct row row)
     return buf_take(&key);
 }
 
-/* Takes ownership of `single`, a group of one node. */
-static void merge(struct groups *groups, struct group single)
+static int compare_places(const void *first, const void *second)
 {
-    vec_each (group, groups) {
-        if (str_equal(group->key, single.key)) {
-            bitmap_add_all(&group->nodes, &single.nodes);
-            bitmap_done(&single.nodes);
-            free(single.key);
-            return;
-        }
-    }
-    *vec_push(groups) = single;
+    const struct group *a = first, *b = second;
+
+    return (a->place > b->place) - (a->place < b->place);
 }
 
-static struct group group_of(const struct row *row)
+static int compare_keys(const void *a, const void *b)
 {
-    struct group group = {.partition = row->partition};
-
-    bitmap_set(&group.nodes, (int)(row->node - row->view->cluster.nodes.items));
-    return group;
+    return strcmp(((const struct group *)a)->key, ((const struct group *)b)->key)
+               ?: compare_places(a, b);
 }
 
-static void add_partition(struct groups *groups, struct view *view,
-                          const struct node_filter *filter, const struct table *table,
-                          const struct partition *partition)
+static struct groups merge_alike(struct groups *singles)
 {
-    AUTO(rows) rows = {0};
+    struct groups groups = {0};
+    struct group *last = NULL;
 
-    add_nodes(&rows, view, filter, partition);
-    if (rows.count)
-        qsort(rows.items, rows.count, sizeof *rows.items, compare_states);
-    vec_each (row, &rows) {
-        struct group single = group_of(row);
-
-        single.key = key_of(table, row_of(&single, view));
-        merge(groups, single);
+    vec_sort(singles, compare_keys);
+    vec_each (single, singles) {
+        if (last && str_equal(last->key, single->key))
+            bitmap_add_all(&last->nodes, &single->nodes);
+        else
+            *(last = vec_push(&groups)) = TAKE(*single);
     }
+    vec_sort(&groups, compare_places);
+    return groups;
 }
 
 struct groups groups_by_partition(struct view *view, const struct node_filter *filter,
@@ -108,40 +118,11 @@ struct groups groups_by_partition(struct view *view, const struct node_filter *f
 {
     bool names_partitions = table_has(table, column_by_name(sinfo_columns, "Partition")) ||
                             table_has(table, column_by_name(sinfo_columns, "PartitionName"));
-    struct groups groups = {0};
+    AUTO(groups) singles = single_nodes(view, filter, names_partitions);
 
-    vec_each (partition, &view->cluster.partitions) {
-        size_t before = groups.count;
-
-        if (!shows_partition(filter, partition))
-            continue;
-        add_partition(&groups, view, filter, table, partition);
-        if (groups.count == before && names_partitions)
-            vec_push(&groups)->partition = partition;
-    }
-    return groups;
-}
-
-struct groups groups_by_node(struct view *view, const struct node_filter *filter)
-{
-    AUTO(rows) rows = {0};
-    struct groups groups = {0};
-
-    vec_each (partition, &view->cluster.partitions)
-        if (shows_partition(filter, partition))
-            add_nodes(&rows, view, filter, partition);
-    vec_each (row, &rows)
-        *vec_push(&groups) = group_of(row);
-    return groups;
-}
-
-struct rows groups_rows(const struct groups *groups, struct view *view)
-{
-    struct rows rows = {0};
-
-    vec_each (group, groups)
-        *vec_push(&rows) = row_of(group, view);
-    return rows;
+    vec_each (single, &singles)
+        single->key = key_of(table, filter->exact, group_row(single, view));
+    return merge_alike(&singles);
 }
 
 void groups_done(struct groups *groups)

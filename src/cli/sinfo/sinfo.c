@@ -3,16 +3,19 @@
 #include <string.h>
 
 #include "base/str.h"
-#include "cli/client.h"
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "cli/output/order.h"
+#include "cli/output/listing.h"
 #include "cli/say.h"
 #include "cli/sinfo/columns.h"
+#include "cli/sinfo/keys.h"
 #include "cli/sinfo/request.h"
+#include "cli/sinfo/reservations.h"
+#include "client/client.h"
 
-#define ALL_FORMAT                                                                                 \
-    "%a|%b|%c|%d|%e|%f|%g|%h|%l|%m|%n|%o|%p|%r|%s|%t|%u|%v|%w|%z|%A |%B |%C |%D |%E |%F |%G |%H |" \
+#define ALL_FORMAT                                                                               \
+    "%a|%b|%c|%d|%e|%f|%g|%h|%i|%l|%m|%n|%o|%p|%r|%s|%t|%u|%v|%w|%z|%A |%B |%C |%D |%E |%F |%G " \
+    "|%H |"                                                                                      \
     "%I |%L |%M |%N |%O |%P |%R |%S |%T |%U |%V |%X |%Y |%Z "
 
 enum {
@@ -33,11 +36,13 @@ static char *usual_format(const struct sinfo_request *request, const struct clus
         return str_format("%%%zuP %s", partition_width, "%.5a %.10l %.16F %N");
     if (request->by_node)
         return str_format("%%%zuN %%.6D %%.%zuP %s", node_width, partition_width,
-                          request->long_form ? "%.11T %4c %.8z %.6m %.8d %.6w %.8f %20E" : "%6t");
+                          request->display.long_form ? "%.11T %4c %.8z %.6m %.8d %.6w %.8f %20E"
+                                                     : "%6t");
     if (request->reasons)
-        return str_copy(request->long_form ? "%20E %12U %19H %6t %N" : "%20E %9u %19H %N");
+        return str_copy(request->display.long_form ? "%20E %12U %19H %6t %N" : "%20E %9u %19H %N");
     return str_format("%%%zuP %%.5a %%.10l %s", partition_width,
-                      request->long_form ? "%.10s %.4r %.8h %.10g %.6D %.11T %N" : "%.6D %.6t %N");
+                      request->display.long_form ? "%.10s %.4r %.8h %.10g %.6D %.11T %.11i %N"
+                                                 : "%.6D %.6t %N");
 }
 
 static struct table choose_table(const struct sinfo_request *request,
@@ -52,49 +57,91 @@ static struct table choose_table(const struct sinfo_request *request,
     return table_from_letters(sinfo_columns, format);
 }
 
-/* Other tables stay in the order of partitions and states. */
-static void sort(const struct sinfo_request *request, struct rows *rows)
+static const char *sort_keys(const struct sinfo_request *request)
 {
-    AUTO(order) order = {0};
-
-    if (request->by_node || request->reasons) {
-        vec_push(&order)->column =
-            column_by_name(sinfo_columns, request->by_node ? "NodeList" : "Reason");
-        order_sort(&order, rows);
-    }
+    if (request->sort)
+        return request->sort;
+    return request->by_node ? "N" : request->reasons ? "E" : "#P,-t";
 }
 
-static void print(const struct sinfo_request *request, struct view *view)
+static struct groups group(const struct sinfo_request *request, struct view *view,
+                           const struct table *table)
+{
+    return request->by_node ? groups_by_node(view, &request->filter)
+                            : groups_by_partition(view, &request->filter, table);
+}
+
+static void print_table(const struct sinfo_request *request, const struct order *order,
+                        struct view *view)
 {
     AUTO(table) table = choose_table(request, &view->cluster);
-    AUTO(groups)
-    groups = request->by_node ? groups_by_node(view, &request->filter)
-                              : groups_by_partition(view, &request->filter, &table);
-    AUTO(rows) rows = groups_rows(&groups, view);
+    AUTO(groups) groups = group(request, view, &table);
+    AUTO(listing) listing = {&table, order};
 
-    sort(request, &rows);
     vec_each (field, &table.unknown)
         say_error("Invalid node format specification: %s", *field);
-    if (request->long_form && !request->no_header)
-        table_print_date(view);
-    table_print(&table, &rows, !request->no_header);
+    vec_each (each, &groups) {
+        struct row row = group_row(each, view);
+
+        listing_add(&listing, &row);
+    }
+    display_print_heading(&request->display, view);
+    listing_print(&listing, !request->display.no_header, stdout);
+}
+
+static void print_json(const struct sinfo_request *request, struct view *view)
+{
+    AUTO(table) table = table_from_names(sinfo_columns, SINFO_KEY_COLUMNS);
+    AUTO(groups) groups = group(request, view, &table);
+    AUTO(document) document = {0};
+
+    vec_each (each, &groups) {
+        struct row row = group_row(each, view);
+
+        if (bitmap_count(row.nodes))
+            document_add(&document, sinfo_keys, &row);
+    }
+    document_print(&document, "sinfo", view);
+}
+
+static int show(const struct sinfo_request *request, const struct order *order)
+{
+    AUTO(client) client = client_open(NULL);
+    AUTO(view) view = view_open();
+    AUTO(error) err = {0};
+
+    if (view_load_nodes(&view, &client, NULL, &err) < 0) {
+        fprintf(stderr, "slurm_load_partitions: %s\n", err.text);
+        return 1;
+    }
+    if (display_check_cluster(&request->display, &view, &err) < 0)
+        return say_error("%s", err.text);
+    view.names_cluster = request->display.clusters;
+    if (request->reservations)
+        return reservations_print(&client, &view, !request->display.no_header, &err) < 0
+                   ? say_error("%s", err.text)
+                   : 0;
+    if (request->display.json)
+        print_json(request, &view);
+    else
+        print_table(request, order, &view);
+    return 0;
 }
 
 int sinfo_main(int argc, char **argv)
 {
     AUTO(sinfo_request) request = {0};
-    AUTO(client) client = client_open(NULL);
-    AUTO(view) view = view_open();
+    AUTO(order) order = {0};
     AUTO(error) err = {0};
+    int status;
 
-    if (sinfo_request_parse(&request, argc, argv, &err) < 0) {
+    if (sinfo_request_parse(&request, argc, argv, &err) < 0 ||
+        order_parse(&order, sinfo_columns, sort_keys(&request), &err) < 0) {
         options_complain(&err);
         return 1;
     }
-    if (client_call(&client, MSG_LIST_NODES, NULL, MSG_CLUSTER, &view.cluster, &err) < 0) {
-        fprintf(stderr, "slurm_load_partitions: %s\n", err.text);
-        return 1;
-    }
-    print(&request, &view);
-    return 0;
+    do
+        status = show(&request, &order);
+    while (status == 0 && display_again(&request.display));
+    return status;
 }

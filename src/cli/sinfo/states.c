@@ -19,7 +19,9 @@ enum {
     IS_DRAINED = IS_DRAIN << 1,
     IS_DRAINING = IS_DRAINED << 1,
     IS_SILENT = IS_DRAINING << 1,
-    HAS_REASON = IS_SILENT << 1,
+    IS_RESERVED = IS_SILENT << 1,
+    IN_MAINTENANCE = IS_RESERVED << 1,
+    HAS_REASON = IN_MAINTENANCE << 1,
     ALWAYS = HAS_REASON << 1,
     NEVER = ALWAYS << 1,
 };
@@ -42,11 +44,14 @@ static const struct {
     {"drng", IS_DRAINING},
     {"idle", IS_IDLE},
     {"mixed", IS_MIXED},
+    {"maint", IN_MAINTENANCE},
     {"no_respond", IS_SILENT},
+    {"reserved", IS_RESERVED},
+    {"resv", IS_RESERVED},
     {"unknown", IS_UNKNOWN},
-    {"blocked"}, {"cloud"}, {"fail"}, {"futr"}, {"future"}, {"maint"}, {"npc"}, {"perfctrs"},
+    {"blocked"}, {"cloud"}, {"fail"}, {"futr"}, {"future"}, {"npc"}, {"perfctrs"},
     {"planned"}, {"power_down"}, {"powered_down"}, {"powering_down"}, {"powering_up"},
-    {"reboot_issued"}, {"reboot_requested"}, {"reserved"}, {"resv"},
+    {"reboot_issued"}, {"reboot_requested"},
 };
 // clang-format on
 
@@ -62,6 +67,10 @@ static unsigned traits_of(const struct node_status *status)
         traits |= IS_COMPLETING;
     if (state.drain)
         traits |= IS_DRAIN | (node_state_is_busy(state) ? IS_DRAINING : IS_DRAINED);
+    if (state.reserved)
+        traits |= IS_RESERVED;
+    if (state.in_maintenance)
+        traits |= IN_MAINTENANCE;
     if (state.silent)
         traits |= IS_SILENT;
     return reason ? traits | HAS_REASON : traits;

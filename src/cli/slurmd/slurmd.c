@@ -1,5 +1,6 @@
-/* slurmd -G and -C, which need no daemon. The node's daemon itself is started by `berth up`. */
+/* slurmd: the agent alone, with Slurm's flags; and -G and -C, which need no daemon. */
 #include <errno.h>
+#include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/options.h"
@@ -8,63 +9,78 @@
 #include "cli/setters.h"
 #include "cli/slurm_files.h"
 #include "cli/slurmd/print.h"
+#include "cli/slurmd/service.h"
 #include "conf/conf.h"
 #include "gpu/merge.h"
 #include "os/host.h"
-
-#define USE_BERTH_UP "Start the node with `berth up --conf FILE`."
+#include "proto/codec.h"
 
 struct slurmd_request {
+    struct service service;
     bool gres;
     bool hardware;
-    bool verbose;
+    bool dynamic;
     char *file;
     char *node;
+    char *line; /* --conf */
+    char *server;
 };
 
 static void slurmd_request_done(struct slurmd_request *request)
 {
+    startup_done(&request->service.startup);
     free(request->file);
     free(request->node);
+    free(request->line);
+    free(request->server);
 }
 
 FLAG_SETTER(slurmd_request, gres)
 FLAG_SETTER(slurmd_request, hardware)
-FLAG_SETTER(slurmd_request, verbose)
+FLAG_SETTER(slurmd_request, dynamic)
 TEXT_SETTER(slurmd_request, file)
-TEXT_SETTER(slurmd_request, node)
+TEXT_SETTER(slurmd_request, line)
+SETTER(slurmd_request, anchor, str_set(&request->service.startup.anchor, value))
+/* Any after the first are backups. */
+SETTER(slurmd_request, server, str_move(&request->server, str_copy_n(value, strcspn(value, ","))))
 
 // clang-format off
 static const struct option_row rows[] = {
-    {"", 'C', NULL,   set_hardware, "print this machine as a line for slurm.conf"},
-    {"", 'f', "FILE", set_file,     "the slurm.conf to read"},
-    {"", 'G', NULL,   set_gres,     "print the node's GPUs and other resources"},
-    {"", 'N', "NODE", set_node,     "the node that this machine is"},
-    {"", 'v', NULL,   set_verbose,  "with -G, tell each decision"},
+    {"",            'C', NULL,          set_hardware,     "print this machine as a line for slurm.conf"},
+    {"",            'G', NULL,          set_gres,         "print the node's GPUs and other resources"},
+    {"",            'f', "FILE",        set_file,         "the slurm.conf for -G; a daemon gets the controller's"},
+    {"",            'N', "NODE",        startup_set_node, "the node that this machine is"},
+    {"",            'v', NULL,          service_set_verbose, "log each message; with -G, tell each decision"},
+    {"",            'Z', NULL,          set_dynamic,      "join with the hardware found, as any node does that no file names"},
+    {"anchor",      0,   "PID_FILE",    set_anchor,       "run jobs in the cgroup that this `berth anchor` keeps"},
+    {"conf",        0,   "PARAMETERS",  set_line,         "with -Z, the rest of its NodeName= line"},
+    {"conf-server", 0,   "HOST[:PORT]", set_server,       "where the controller is, instead of asking DNS or the token"},
+    {"token-file",  0,   "FILE",        startup_set_token_file, "the join token, instead of /etc/berth/token"},
+    SERVICE_OPTIONS,
+    SIMULATE_OPTION,
     {"", 'b'},
     {"", 'c'},
     {"", 'd', "FILE"},
-    {"", 'D'},
     {"", 'F', "[FEATURE]"},
     {"", 'L', "FILE"},
     {"", 'M'},
     {"", 'n', "NICE"},
-    {"", 's'},
-    {"", 'Z'},
     {"authinfo",      0, "INFO"},
-    {"conf",          0, "PARAMETERS"},
-    {"conf-server",   0, "HOST"},
     {"extra",         0, "TEXT"},
     {"instance-id",   0, "ID"},
     {"instance-type", 0, "TYPE"},
-    {"systemd"},
     {0},
 };
 // clang-format on
 
 static const struct command_line command_line = {
-    .usage = "slurmd -G [-f FILE] [-N NODE] [-v] | slurmd -C",
-    .summary = "Show what this machine would offer as a node. `berth up` starts the node itself.",
+    .usage = "slurmd [OPTION]...",
+    .summary =
+        "Start this machine's agent, or with -G or -C show what it would offer. Without -D it\n"
+        "goes into the background and writes SlurmdPidFile.",
+    .examples = "  slurmd -C\n"
+                "  slurmd -G -f /etc/slurm/slurm.conf\n"
+                "  slurmd --conf-server head --token-file /etc/berth/token\n",
     .rows = rows,
 };
 
@@ -124,7 +140,7 @@ static int show_gres(const struct slurmd_request *request)
 
     AUTO(device_files) existing = merge_examine_files(&setup);
     AUTO(inventory) inventory = merge_inventory(&setup, &machine, &found, &existing, &decisions);
-    if (request->verbose || setup.settings.debug_gres)
+    if (request->service.verbose || setup.settings.debug_gres)
         vec_each (decision, &decisions)
             say("%s", *decision);
     print_gres(&setup, &inventory);
@@ -142,23 +158,84 @@ static int show_hardware(const struct slurmd_request *request)
     return status;
 }
 
+/* At a first boot, slurmd may come before the slurmctld beside it. */
+static bool is_controllers_host(const struct layout *layout, const char *conf)
+{
+    AUTO_FREE char *host = host_short_name();
+    AUTO(config) config = {0};
+    AUTO(findings) findings = {0};
+
+    if (conf && !layout_has_joined(layout))
+        conf_read(conf, &config, &findings);
+    return layout_has_controller(layout) || str_equal(config.settings.controller_host, host) ||
+           str_equal(config.settings.controller_host, "localhost");
+}
+
+/* Sites give every host the same files, so the controller's own may have a token too. */
+static int find_token(struct slurmd_request *request, const char *conf, struct error *err)
+{
+    struct startup *startup = &request->service.startup;
+    const struct layout *layout = &startup->place.layout;
+
+    if (is_controllers_host(layout, startup->token || request->server ? NULL : conf)) {
+        free(TAKE(startup->token));
+        return 0;
+    }
+    if (!startup->token && access(layout->token, F_OK) == 0)
+        return startup_set_token_file(startup, layout->token, err);
+    if (startup->token || layout_has_joined(layout))
+        return 0;
+    return error_set(
+        err, ENOENT,
+        "this host has not joined a cluster, and there is no token in %s\n"
+        "Put there what `berth token` prints on the controller's host, or give --token-file.",
+        layout->token);
+}
+
+static int add_line(const struct slurmd_request *request, struct strv *command, struct error *err)
+{
+    AUTO(node_config) line = {0};
+
+    if (!request->dynamic)
+        return error_set(err, EINVAL, "--conf is only for a node that is started with -Z");
+    if (conf_load_node("slurmd --conf", request->line, &line, err) < 0)
+        return -1;
+
+    AUTO_FREE char *text = codec_to_text(&node_config_schema, &line);
+    strv_addf(command, "--line=%s", text);
+    return 0;
+}
+
+static int start_agent(struct slurmd_request *request, struct error *err)
+{
+    struct startup *startup = &request->service.startup;
+    AUTO_FREE char *conf =
+        startup->place.dir ? str_copy(request->file) : slurm_files_find(request->file);
+    AUTO(strv) command = {0};
+
+    if (geteuid() == 0)
+        startup_heed_slurm_user(startup, conf);
+    if (find_token(request, conf, err) < 0 || startup_begin(startup, err) < 0 ||
+        startup_agent_command(startup, &command, err) < 0 ||
+        (request->line && add_line(request, &command, err) < 0))
+        return -1;
+    strv_add(&command, "--service");
+    if (request->server)
+        strv_addf(&command, "--conf-server=%s", request->server);
+    return service_run(&request->service, "agent", &command, conf, err);
+}
+
 int slurmd_main(int argc, char **argv)
 {
-    AUTO(slurmd_request) request = {.node = host_short_name()};
-    AUTO(strv) operands = {0};
+    AUTO(slurmd_request) request = {.service.startup.lock_fd = -1};
     AUTO(error) err = {0};
 
-    if (options_parse(&command_line, argc, argv, &request, &operands, &err) < 0) {
-        if (err.code == ENOTSUP)
-            return say_error("%s\n" USE_BERTH_UP, err.text);
-        options_complain(&err);
+    if (!place_parse(&command_line, argc, argv, &request.service.startup.place, false))
         return 1;
-    }
-    if (operands.count)
-        return say_error("slurmd takes no argument, but was given '%s'", operands.items[0]);
+    request.node = str_copy(request.service.startup.given.node) ?: host_short_name();
     if (request.hardware)
         return show_hardware(&request);
     if (request.gres)
         return show_gres(&request);
-    return say_error("running as a daemon is not supported; only -G and -C are\n" USE_BERTH_UP);
+    return start_agent(&request, &err) < 0 ? say_error("%s", err.text) : 0;
 }

@@ -1,243 +1,200 @@
 /* squeue: the jobs that are live or ended lately, or their running steps. */
 #include <errno.h>
 #include <stdio.h>
-#include <string.h>
-#include <unistd.h>
 
-#include "base/str.h"
-#include "cli/client.h"
+#include "cli/clusters.h"
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "cli/output/order.h"
-#include "cli/output/partition_cells.h"
-#include "cli/output/selection.h"
-#include "cli/output/table.h"
+#include "cli/output/listing.h"
 #include "cli/say.h"
-#include "cli/squeue/columns.h"
-#include "cli/squeue/request.h"
-#include "model/hostlist.h"
-#include "os/host.h"
+#include "cli/squeue/folds.h"
+#include "cli/squeue/keys.h"
+#include "cli/squeue/plan.h"
 
-#define JOB_FORMAT "%.18i %.9P %.8j %.8u %.2t %.10M %.6D %R"
-#define LONG_JOB_FORMAT "%.18i %.9P %.8j %.8u %.8T %.10M %.9l %.6D %R"
-#define STEP_FORMAT "%.15i %.8j %.9P %.8u %.9M %N"
-#define ALL_JOB_FORMAT                                                                           \
-    "%a|%b|%c|%d|%e|%f|%g|%h|%i|%j|%k|%l|%m|%n|%o|%p|%q|%r|%s|%t|%u|%v|%w|%x|%y|%z|%A|%B|%C|%D|" \
-    "%E|%F|%G|%H|%I|%J|%K|%L|%M|%N|%O|%P|%Q|%R|%S|%T|%U|%V|%W|%X|%Y|%Z"
-#define ALL_STEP_FORMAT "%b|%i|%j|%l|%u|%A|%M|%N|%P|%S|%U|"
-
-struct squeue {
-    struct squeue_request request;
-    struct selection selection;
-    struct strv names; /* not in the filter, since their case does not matter here */
-    struct strv nodes;
-    struct strv hidden; /* partitions */
-    struct table table;
-    struct order order;
+/* One look at the queue. A job becomes text as it arrives, so a long queue takes little memory. */
+struct look {
+    const struct squeue_request *request;
+    struct plan *plan;
     struct client client;
     struct view view;
+    struct listing listing;
+    struct document document;
+    struct job_list folds;
+    bool any_came;
 };
 
-static void squeue_done(struct squeue *squeue)
+static void look_done(struct look *look)
 {
-    squeue_request_done(&squeue->request);
-    selection_done(&squeue->selection);
-    strv_done(&squeue->names);
-    strv_done(&squeue->nodes);
-    strv_done(&squeue->hidden);
-    table_done(&squeue->table);
-    order_done(&squeue->order);
-    client_done(&squeue->client);
-    view_done(&squeue->view);
+    client_done(&look->client);
+    view_done(&look->view);
+    listing_done(&look->listing);
+    document_done(&look->document);
+    folds_free(&look->folds);
 }
 
-static const struct column *columns_of(const struct squeue_request *request)
+static void add_line(struct look *look, const struct job *job)
 {
-    return request->steps ? squeue_step_columns : squeue_job_columns;
-}
+    struct row row = {&look->view, job};
 
-static const char *letter_format(const struct squeue_request *request)
-{
-    if (str_equal(request->letter_format, "%all"))
-        return request->steps ? ALL_STEP_FORMAT : ALL_JOB_FORMAT;
-    if (request->letter_format)
-        return request->letter_format;
-    return request->steps ? STEP_FORMAT : request->long_form ? LONG_JOB_FORMAT : JOB_FORMAT;
-}
-
-static int choose_layout(struct squeue *squeue, struct error *err)
-{
-    const struct squeue_request *request = &squeue->request;
-    const struct column *columns = columns_of(request);
-
-    if (request->name_format && !request->letter_format)
-        squeue->table = table_from_names(columns, request->name_format);
+    if (look->request->display.json)
+        document_add(&look->document, squeue_keys, &row);
     else
-        squeue->table = table_from_letters(columns, letter_format(request));
-    /* Slurm goes on, and tools that know a newer release's fields count on it. */
-    vec_each (field, &squeue->table.unknown)
-        say_error("Invalid job %sformat specification: %s", request->steps ? "step " : "", *field);
-    squeue->view.sizes.as_is = request->no_convert;
-    return order_parse(&squeue->order, columns,
-                       request->sort
-                           ?: request->steps ? "P,i"
-                                             : "P,t,-p",
-                       err);
+        listing_add(&look->listing, &row);
 }
 
-static int choose_states(struct selection *selection, const char *list, struct error *err)
+static void add_tasks(struct look *look, const struct job *job)
 {
-    if (selection_add_states(selection, list ?: "PD,R,CG", err) == 0)
-        return 0;
-
-    AUTO_FREE char *names = selection_state_names();
-    return error_set(err, ERANGE, "Invalid job state specified: %s\nValid job states include: %s",
-                     err->text, names);
-}
-
-static int choose_jobs(struct squeue *squeue, struct error *err)
-{
-    const struct squeue_request *request = &squeue->request;
-    struct selection *selection = &squeue->selection;
-
-    if (selection_add_jobs(selection, request->step_ids ?: "", err) < 0)
-        return error_wrap(err, "Invalid job_step id");
-    if (selection_add_jobs(selection, request->jobs ?: "", err) < 0)
-        return error_wrap(err, "Invalid job id");
-    if (selection_add_users(selection, request->users ?: "", err) < 0)
-        say_error("Invalid user: %s", err->text);
-    strv_split(&selection->filter.partitions, request->partitions ?: "", ",");
-    strv_split(&squeue->names, request->names ?: "", ",");
-    return choose_states(selection, request->states, err);
-}
-
-/* A node may be given by its name, by its host's, or as localhost. */
-static int choose_nodes(struct squeue *squeue, struct error *err)
-{
-    AUTO_FREE char *this_host = host_short_name();
-    AUTO(strv) names = {0};
-
-    if (hostlist_expand(&names, squeue->request.nodes, err) < 0)
-        return -1;
-    vec_each (name, &names) {
-        const char *wanted = str_equal(*name, "localhost") ? this_host : *name;
-        size_t before = squeue->nodes.count;
-
-        vec_each (status, &squeue->view.cluster.nodes)
-            if (str_equal(status->node.name, wanted) || str_equal(status->node.host, wanted))
-                strv_add(&squeue->nodes, status->node.name);
-        if (squeue->nodes.count == before)
-            return error_set(err, ERANGE, "Invalid node name %s", *name);
+    if (!look->request->each_task || !job->array.waiting.count) {
+        add_line(look, job);
+        return;
     }
-    return 0;
+
+    struct job task = *job;
+    task.array.waiting = (struct spans){0};
+    spans_each(index, &job->array.waiting)
+    {
+        task.array.task = index;
+        add_line(look, &task);
+    }
 }
 
-/* What is asked for by name is never hidden. */
-static bool may_hide_jobs(const struct squeue *squeue)
+static void add_job(struct look *look, const struct job *job)
 {
-    const struct squeue_request *request = &squeue->request;
+    if (!look->request->each_partition) {
+        add_tasks(look, job);
+        return;
+    }
 
-    return squeue->view.page.jobs.count && geteuid() != 0 && !request->all &&
-           !request->partitions && !squeue->selection.filter.ids.count;
+    const struct strv *wanted = &look->plan->selection.filter.partitions;
+    AUTO(strv) partitions = {0};
+    struct job in_one = *job;
+    strv_split(&partitions, job_partition(job) ?: "", ",");
+    vec_each (partition, &partitions) {
+        in_one.partition = *partition;
+        if (!wanted->count || strv_contains(wanted, *partition))
+            add_tasks(look, &in_one);
+    }
 }
 
-static int load_cluster(struct squeue *squeue, struct error *err)
+static bool is_wanted(const struct look *look, struct job *job)
 {
-    struct cluster_status *cluster = &squeue->view.cluster;
+    const struct selection *selection = &look->plan->selection;
 
-    if (client_call(&squeue->client, MSG_LIST_NODES, NULL, MSG_CLUSTER, cluster, err) < 0)
+    /* No job holds a licence here. */
+    return !look->request->licenses && selection_has_state(selection, job->state) &&
+           selection_narrow(selection, job);
+}
+
+static void on_job(void *context, struct job *job)
+{
+    struct look *look = context;
+    const struct squeue_request *request = look->request;
+    bool folds = !request->each_task && !request->unfolded && !request->display.json;
+
+    look->any_came = true;
+    if (is_wanted(look, job) && !(folds && folds_take(&look->folds, job)))
+        add_job(look, job);
+}
+
+static int check_job_exists(struct look *look, struct error *err)
+{
+    struct job_query query = {.filter.ids = look->plan->selection.filter.ids};
+    AUTO(job_page) found = {0};
+
+    if (client_list(&look->client, MSG_LIST_JOBS, &query, &found, err) < 0)
         return -1;
-    vec_each (partition, &cluster->partitions)
-        if (may_hide_jobs(squeue) && !partition_is_visible(partition))
-            strv_add(&squeue->hidden, partition->name);
-    return 0;
+    return found.jobs.count ? 0 : error_set(err, ENOENT, "Invalid job id specified");
 }
 
-static int load(struct squeue *squeue, struct error *err)
+static int list_jobs(struct look *look, struct error *err)
 {
-    const struct squeue_request *request = &squeue->request;
-    struct job_query query = {squeue->selection.filter, .with_steps = request->steps};
+    AUTO(strv) members = plan_members(look->plan, look->request);
+    struct job_query query = {look->plan->selection.filter, .members = members,
+                              .with_forecasts =
+                                  !members.count || strv_contains(&members, "forecast")};
+    struct page_reader reader = {on_job, .context = look};
+
+    if (client_read(&look->client, MSG_LIST_JOBS, &query, reader, err) < 0)
+        return -1;
+    vec_each (fold, &look->folds)
+        add_job(look, fold);
     /* One job that is unknown is an error; one that only fails to match is not. */
-    bool must_exist = query.filter.ids.count == 1 && !request->steps;
+    return query.filter.ids.count == 1 && !look->any_came ? check_job_exists(look, err) : 0;
+}
 
-    if (must_exist)
-        query.filter = (struct job_filter){.ids = query.filter.ids};
-    if (client_list(&squeue->client, MSG_LIST_JOBS, &query, &squeue->view.page, err) < 0)
+static int list_steps(struct look *look, struct error *err)
+{
+    const struct selection *selection = &look->plan->selection;
+    struct job_query query = {selection->filter, .with_steps = true};
+
+    if (client_list(&look->client, MSG_LIST_JOBS, &query, &look->view.page, err) < 0)
         return -1;
-    if (must_exist && !squeue->view.page.jobs.count)
-        return error_set(err, ENOENT, "Invalid job id specified");
-    if (!request->nodes && !may_hide_jobs(squeue) &&
-        !table_has(&squeue->table, column_by_name(columns_of(request), "Cluster")))
-        return 0;
-    return load_cluster(squeue, err);
-}
-
-static bool has_name(const struct strv *names, const struct job *job)
-{
-    vec_each (name, names)
-        if (job->spec.name && strcasecmp(*name, job->spec.name) == 0)
-            return true;
-    return !names->count;
-}
-
-static bool is_wanted(const struct squeue *squeue, const struct job *job)
-{
-    const struct selection *selection = &squeue->selection;
-
-    return job_filter_matches(&selection->filter, job) && selection_has_job(selection, job->id) &&
-           selection_has_state(selection, job->state) && has_name(&squeue->names, job) &&
-           !strv_contains(&squeue->hidden, job->spec.partition) &&
-           (!squeue->nodes.count || strv_contains(&squeue->nodes, job->grant.node));
-}
-
-static void add_running_steps(struct rows *rows, const struct squeue *squeue, struct row job_row)
-{
-    AUTO(rows) steps = rows_of_steps(&job_row);
-
-    vec_each (row, &steps)
-        if (!state_is_final(row->step->state) &&
-            selection_has_step(&squeue->selection, &row->step->key))
-            *vec_push(rows) = *row;
-}
-
-static void print(struct squeue *squeue)
-{
-    const struct squeue_request *request = &squeue->request;
-    AUTO(rows) rows = {0};
-
-    vec_each (job, &squeue->view.page.jobs) {
-        struct row row = {&squeue->view, job};
-
-        if (!is_wanted(squeue, job))
+    vec_each (job, &look->view.page.jobs) {
+        if (!is_wanted(look, job))
             continue;
-        if (request->steps)
-            add_running_steps(&rows, squeue, row);
-        else
-            *vec_push(&rows) = row;
+
+        AUTO(rows) steps = rows_of_steps(&(struct row){&look->view, job});
+        vec_each (row, &steps)
+            if (!state_is_final(row->step->state) && selection_has_step(selection, job, row->step))
+                listing_add(&look->listing, row);
     }
-    order_sort(&squeue->order, &rows);
-    if (request->long_form && !request->no_header)
-        table_print_date(&squeue->view);
-    table_print(&squeue->table, &rows, !request->no_header);
+    return 0;
+}
+
+static int load_cluster(struct look *look, struct error *err)
+{
+    if (look->request->nodes || look->request->display.json)
+        return view_load_nodes(&look->view, &look->client, NULL, err);
+    if (plan_needs_outline(look->plan, look->request))
+        return clusters_load_outline(&look->client, &look->view.cluster, err);
+    return 0;
+}
+
+/* Tools match this from the start of the line, so it has no "squeue: ". */
+static int fail_to_load(const struct error *err)
+{
+    fprintf(stderr, "slurm_load_jobs error: %s\n", err->text);
+    return 1;
+}
+
+static int show(const struct squeue_request *request, struct plan *plan)
+{
+    const struct display *display = &request->display;
+    AUTO(look) look = {request, plan, client_open(NULL), view_open(), {&plan->table, &plan->order}};
+    AUTO(error) err = {0};
+
+    look.view.sizes.as_is = request->no_convert;
+    if (load_cluster(&look, &err) < 0)
+        return fail_to_load(&err);
+    if (display_check_cluster(display, &look.view, &err) < 0 ||
+        plan_fit(plan, request, &look.view, &err) < 0)
+        return say_error("%s", err.text);
+    if ((request->steps ? list_steps : list_jobs)(&look, &err) < 0)
+        return fail_to_load(&err);
+
+    if (display->json) {
+        document_print(&look.document, "jobs", &look.view);
+    } else {
+        display_print_heading(display, &look.view);
+        listing_print(&look.listing, !display->no_header, stdout);
+    }
+    return 0;
 }
 
 int squeue_main(int argc, char **argv)
 {
-    AUTO(squeue) squeue = {.client = client_open(NULL), .view = view_open()};
+    AUTO(squeue_request) request = {0};
+    AUTO(plan) plan = {0};
     AUTO(error) err = {0};
+    int status;
 
-    if (squeue_request_parse(&squeue.request, argc, argv, &err) < 0 ||
-        choose_jobs(&squeue, &err) < 0 || choose_layout(&squeue, &err) < 0) {
+    if (squeue_request_parse(&request, argc, argv, &err) < 0 ||
+        plan_init(&plan, &request, &err) < 0) {
         options_complain(&err);
         return 1;
     }
-    if (load(&squeue, &err) < 0) {
-        /* Tools match this from the start of the line, so it has no "squeue: ". */
-        fprintf(stderr, "slurm_load_jobs error: %s\n", err.text);
-        return 1;
-    }
-    if (squeue.request.nodes && choose_nodes(&squeue, &err) < 0)
-        return say_error("%s", err.text);
-    print(&squeue);
-    return 0;
+    do
+        status = show(&request, &plan);
+    while (status == 0 && display_again(&request.display));
+    return status;
 }

@@ -1,244 +1,224 @@
 #include "cli/srun/session.h"
 
-#include <errno.h>
-#include <inttypes.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
-#include "base/str.h"
-#include "cli/client.h"
 #include "cli/say.h"
+#include "cli/srun/ending.h"
+#include "cli/srun/exchange.h"
+#include "cli/srun/launch.h"
 #include "cli/srun/signals.h"
-#include "cli/srun/streams.h"
 #include "os/clock.h"
-#include "os/socket.h"
-#include "proto/link.h"
+#include "streams/terminal.h"
 
 enum {
-    SECOND_INTERRUPT_MS = 1000,
-    INTERRUPT_GRACE_MS = 2000, /* for the tasks to act on a Ctrl-C before they are killed */
-    GATHER_REPORTS_MS = 50,    /* so that tasks which fail together share a line */
-    CONTINUED_MS = 1000,
+    GATHER_REPORTS_MS = 50 /* so that tasks which fail together share a line */
 };
 
 struct session {
-    const struct job_options *options;
-    struct link supervisor;
-    struct step_ready ready;
+    struct srun *srun;
     struct streams *streams;
-    int64_t tasks_ended;
-    VEC(struct task_report) failed; /* not told to the user yet */
-    struct step_end end;            /* once the supervisor has sent it */
-    /* On the steady clock; 0 for none. */
-    int64_t report_ms;
-    int64_t kill_ms;
-    int64_t interrupted_ms;
-    int64_t continued_ms;
+    struct roster roster;
+    struct ending ending;
+    struct exchange exchange;
+    int64_t report_ms; /* on the steady clock; 0 for never */
+    bool is_raw;       /* srun's terminal is */
+    struct termios cooked;
 };
+
+static void session_init(struct session *session, struct srun *srun)
+{
+    int own[3];
+
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        own[fd] = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    *session = (struct session){
+        srun,
+        streams_new(&srun->run, own),
+        roster_new(&srun->parts),
+        {&srun->options, &srun->parts, &session->roster},
+        {&srun->parts, &session->roster},
+    };
+}
 
 static void session_done(struct session *session)
 {
-    link_done(&session->supervisor);
-    step_ready_done(&session->ready);
     streams_free(session->streams);
-    vec_free(&session->failed);
-    step_end_done(&session->end);
-}
-
-static int begin(struct session *session, const struct run_request *run, struct error *err)
-{
-    int fd = session->supervisor.fd;
-
-    if (frame_expect(fd, MSG_STEP_READY, &session->ready, CLIENT_TIMEOUT_MS, err) < 0 ||
-        frame_send(fd, MSG_RUN, run, err) < 0 || frame_expect(fd, MSG_OK, NULL, -1, err) < 0)
-        return error_set(err, ECANCELED, "the step was ended before its tasks had started");
-    session->streams = streams_new(session->options, &session->ready);
-    for (int64_t task = 0; task < session->ready.step.ntasks; task++) {
-        int stdio[3] = {-1, -1, -1};
-        int result =
-            streams_add_task(session->streams, stdio, err) ?: socket_send_stdio(fd, stdio, err);
-
-        for (size_t i = 0; i < COUNT_OF(stdio); i++)
-            fd_close_at(&stdio[i]);
-        if (result < 0)
-            return -1;
-    }
-    return 0;
-}
-
-static void say_failure(const struct session *session, const struct bitmap *tasks,
-                        struct exit_status exit)
-{
-    AUTO_FREE char *list = bitmap_format(tasks);
-    AUTO_FREE char *how = exit.signal ? str_copy(strsignal((int)exit.signal))
-                                      : str_format("Exited with exit code %" PRId64, exit.code);
-
-    say_error("%s: task%s %s: %s", session->ready.step.grant.node, str_plural(bitmap_count(tasks)),
-              list, how);
-}
-
-static void report_failures(struct session *session)
-{
-    while (session->failed.count) {
-        struct exit_status exit = session->failed.items[0].exit;
-        AUTO(bitmap) tasks = {0};
-
-        for (size_t i = session->failed.count; i > 0; i--) {
-            const struct task_report *report = &session->failed.items[i - 1];
-
-            if (report->exit.code == exit.code && report->exit.signal == exit.signal) {
-                bitmap_set(&tasks, (int)report->task);
-                vec_remove(&session->failed, i - 1);
-            }
-        }
-        say_failure(session, &tasks, exit);
-    }
-    session->report_ms = 0;
+    roster_done(&session->roster);
+    exchange_done(&session->exchange);
 }
 
 static void note_task_end(struct session *session, const struct task_report *report)
 {
-    session->tasks_ended++;
-    if (!exit_status_for_shell(report->exit) || report->task < 0 || report->task >= TASKS_MAX)
-        return;
-    *vec_push(&session->failed) = *report;
-    session->report_ms = session->report_ms ?: clock_steady_ms() + GATHER_REPORTS_MS;
+    roster_note_end(&session->roster, report);
+    ending_note_task(&session->ending, report);
+    if (session->roster.untold.count && !session->report_ms)
+        session->report_ms = clock_steady_ms() + GATHER_REPORTS_MS;
 }
 
-static void hear_supervisor(struct session *session)
+static void act_on(struct session *session, const struct part *part, const struct message *message)
 {
-    for (;;) {
+    if (message->type == MSG_TASK_ENDED)
+        note_task_end(session, message->body);
+    else if (message->type == MSG_NOTICE)
+        fputs(((struct notice *)message->body)->text ?: "", stderr);
+    else if (message->type == MSG_ABORT)
+        ending_abort(&session->ending);
+    else if (message->type == MSG_BARRIER)
+        exchange_arrive(&session->exchange, (size_t)part->ready.node_index, message->body);
+    else if (message->type == MSG_FETCH)
+        exchange_ask(&session->exchange, message->body);
+    else if (message->type == MSG_FETCHED)
+        exchange_answer(&session->exchange, message->body);
+}
+
+static void hear_part(struct session *session, struct part *part)
+{
+    for (bool more = true; more;) {
         AUTO(message) message = {0};
 
-        if (!link_receive(&session->supervisor, &message))
-            return;
-        if (message.type == MSG_TASK_ENDED)
-            note_task_end(session, message.body);
-        if (message.type == MSG_NOTICE)
-            fputs(((struct notice *)message.body)->text ?: "", stderr);
-        if (message.type == MSG_STEP_DONE) {
-            session->end = TAKE(*(struct step_end *)message.body);
-            link_done(&session->supervisor);
-        }
+        if ((more = part_receive(part, &message)))
+            act_on(session, part, &message);
     }
+    if (part_is_lost(part))
+        ending_abort(&session->ending);
 }
 
-static void end_step(struct session *session, int signal)
+static void resize(struct session *session)
 {
-    link_send(&session->supervisor, MSG_SIGNAL_STEP,
-              &(struct step_signal){.signal = signal, .cause = STATE_CANCELLED});
+    struct terminal_size size = terminal_size_of(STDIN_FILENO);
+
+    streams_resize(session->streams, &size);
+    vec_each (part, &session->srun->parts)
+        if (part->is_relayed)
+            link_send(&part->link, MSG_RESIZE, &size);
 }
 
-static void force_end(struct session *session)
+static void follow_step(struct session *session, const struct poll_set *set,
+                        const struct bitmap *signals)
 {
-    say("forcing job termination");
-    end_step(session, SIGKILL);
-    session->kill_ms = 0;
+    struct srun *srun = session->srun;
+
+    if (session->is_raw && bitmap_has(signals, SIGCONT)) /* the shell has had it in between */
+        terminal_make_raw(STDIN_FILENO, &(struct termios){0});
+    if (session->is_raw && (bitmap_has(signals, SIGWINCH) || bitmap_has(signals, SIGCONT)))
+        resize(session);
+    if (session->is_raw)
+        terminal_process_output(STDIN_FILENO, true); /* for srun's own messages */
+    ending_note_signals(&session->ending, signals);
+    vec_each (part, &srun->parts)
+        if (poll_set_events(set, part->link.fd))
+            hear_part(session, part);
+    exchange_settle(&session->exchange);
+    if (parts_are_connected(&srun->parts))
+        ending_keep_deadlines(&session->ending);
+    if (clock_until(session->report_ms) == 0) {
+        roster_tell_failures(&session->roster);
+        session->report_ms = 0;
+    }
+    if (session->is_raw)
+        terminal_process_output(STDIN_FILENO, false);
 }
 
-static bool is_within(int64_t since_ms, int64_t span_ms)
+static void take_turn(struct session *session)
 {
-    return since_ms && clock_steady_ms() - since_ms <= span_ms;
-}
+    struct srun *srun = session->srun;
+    bool is_running = parts_are_connected(&srun->parts);
+    AUTO(poll_set) set = {0};
 
-static void interrupt(struct session *session)
-{
-    AUTO_FREE char *step = step_key_format(&session->ready.step.key);
-
-    if (session->kill_ms) {
-        force_end(session);
-    } else if (session->options->quit_on_interrupt ||
-               is_within(session->interrupted_ms, SECOND_INTERRUPT_MS)) {
-        say("sending Ctrl-C to StepId=%s", step);
-        end_step(session, SIGINT);
-        session->kill_ms = clock_steady_ms() + INTERRUPT_GRACE_MS;
+    if (is_running) {
+        parts_watch(&srun->parts, &set);
+        ending_watch(&session->ending, &set);
+        poll_set_limit(&set, clock_until(session->report_ms));
     } else {
-        say("interrupt (one more within 1 sec to abort)");
-        session->interrupted_ms = clock_steady_ms();
-    }
-}
-
-static void act_on_signals(struct session *session, const struct bitmap *signals)
-{
-    if (bitmap_has(signals, SIGCONT))
-        session->continued_ms = clock_steady_ms();
-    bitmap_each (signal, signals)
-        if (signal == SIGUSR1 || signal == SIGUSR2 || signal == SIGALRM)
-            link_send(&session->supervisor, MSG_SIGNAL_STEP,
-                      &(struct step_signal){.signal = signal, .tasks_only = true});
-    if (bitmap_has(signals, SIGINT))
-        interrupt(session);
-    /*
-     * CONT and then TERM: the job that srun itself runs in is ending, and its tasks get KillWait.
-     */
-    if (bitmap_has(signals, SIGTERM) && is_within(session->continued_ms, CONTINUED_MS))
-        end_step(session, 0);
-    else if (signals_demand_end(signals))
-        force_end(session);
-}
-
-static int sooner(int timeout_ms, int other_ms)
-{
-    return timeout_ms < 0 || other_ms < 0 ? MAX(timeout_ms, other_ms) : MIN(timeout_ms, other_ms);
-}
-
-/* Returns false if the user will not wait for the rest of the output. */
-static bool take_turn(struct session *session, int signal_fd)
-{
-    struct pollfd others[] = {{signal_fd, POLLIN}, link_pollfd(&session->supervisor)};
-
-    streams_turn(session->streams, others, COUNT_OF(others),
-                 sooner(clock_until(session->kill_ms), clock_until(session->report_ms)));
-
-    AUTO(bitmap) signals = others[0].revents ? signals_read(signal_fd) : (struct bitmap){0};
-    if (session->supervisor.fd < 0)
-        return !signals_demand_end(&signals) && !bitmap_has(&signals, SIGINT);
-    act_on_signals(session, &signals);
-    if (others[1].revents) {
-        link_flush(&session->supervisor);
-        hear_supervisor(session);
-    }
-    if (session->supervisor.fd < 0) {
-        session->kill_ms = session->report_ms = 0;
         streams_wind_up(session->streams);
     }
-    if (clock_until(session->kill_ms) == 0)
-        force_end(session);
-    if (clock_until(session->report_ms) == 0)
-        report_failures(session);
-    return true;
+    poll_set_add(&set, (struct pollfd){srun->signal_fd, POLLIN});
+    reservation_watch(&srun->reservation, &set);
+    streams_watch(session->streams, &set);
+    poll_set_wait(&set);
+
+    AUTO(bitmap) signals = {0};
+    if (poll_set_events(&set, srun->signal_fd))
+        signals = signals_read(srun->signal_fd);
+    streams_move(session->streams, &set);
+    reservation_hear(&srun->reservation, &set);
+    if (srun->reservation.has_ended)
+        door_dismiss_hub(&srun->door);
+    if (is_running)
+        follow_step(session, &set, &signals);
+    else /* the user will not wait for the rest of the output */
+        session->ending.gives_up = signals_demand_end(&signals) || bitmap_has(&signals, SIGINT);
+}
+
+static bool has_run_a_task(const struct session *session, const struct part *part)
+{
+    vec_each (rank, &part->ready.ranks) {
+        const struct roster_entry *task = roster_find(&session->roster, *rank);
+
+        if (task && task->has_ended)
+            return true;
+    }
+    return false;
+}
+
+/* Tells the user what no task has, and returns an exit status if it does. */
+static int tell_of_part(const struct session *session, const struct part *part)
+{
+    const char *node = part->ready.node;
+
+    if (part->link.fd >= 0)
+        return say_error("%s: stopped waiting for its tasks, which are being killed", node);
+    if (part_is_lost(part))
+        return say_error("%s: lost the step's supervisor, so the step has failed\n%s", node,
+                         session->srun->reservation.failure ?: "");
+    if (part->end.state == STATE_OUT_OF_MEMORY)
+        return say_error("%s: Out Of Memory", node);
+    if (part->end.failure && !has_run_a_task(session, part))
+        return say_error("Application launch failed: %s: %s", node, part->end.failure);
+    return 0;
 }
 
 static int conclude(struct session *session)
 {
-    const struct step_end *end = &session->end;
+    AUTO(error) err = {0};
+    int of_nodes = 0, of_tasks = 0;
 
-    if (end->state == STATE_OUT_OF_MEMORY)
-        return say_error("%s: Out Of Memory", session->ready.step.grant.node);
-    report_failures(session);
-    if (!state_is_final(end->state))
-        return say_error("lost the step's supervisor, so the step has failed");
-    if (end->failure && !session->tasks_ended) /* else the task has said so itself */
-        say_error("%s", end->failure);
-    return exit_status_for_shell(end->exit) ?: streams_failed(session->streams);
+    vec_each (part, &session->srun->parts) {
+        of_nodes |= tell_of_part(session, part);
+        of_tasks = MAX(of_tasks, exit_status_for_shell(part->end.exit));
+    }
+    roster_tell_failures(&session->roster);
+    if (of_nodes || of_tasks)
+        return of_nodes ?: of_tasks;
+    return streams_check(session->streams, &err) < 0 ? say_error("%s", err.text) : 0;
 }
 
-int session_run(int supervisor_fd, int signal_fd, const struct job_options *options,
-                const struct run_request *run)
+int session_run(struct srun *srun)
 {
-    AUTO(session) session = {options, {supervisor_fd}};
+    AUTO(session) session;
     AUTO(error) err = {0};
 
+    session_init(&session, srun);
     /* Opening a file can block, and there is nothing to pass a signal on to yet. */
     signals_let_end(true);
-    int begun = begin(&session, run, &err);
+    int launched = launch_parts(&srun->parts, session.streams, &srun->run, &srun->programs, &err);
     signals_let_end(false);
-    if (begun < 0) {
-        hear_supervisor(&session); /* if it hung up, it has said why */
-        return say_error("Application launch failed: %s", session.end.failure ?: err.text);
+    if (launched < 0)
+        ending_abort(&session.ending);
+    if ((session.is_raw = launched == 0 && srun->run.streams.pty)) {
+        terminal_make_raw(STDIN_FILENO, &session.cooked);
+        resize(&session);
     }
-    while (session.supervisor.fd >= 0 || streams_are_busy(session.streams))
-        if (!take_turn(&session, signal_fd))
-            break;
+    while ((parts_are_connected(&srun->parts) || streams_are_busy(session.streams)) &&
+           !session.ending.gives_up)
+        take_turn(&session);
+    if (session.is_raw)
+        terminal_restore(STDIN_FILENO, &session.cooked);
+    reservation_await_end(&srun->reservation);
+    if (launched < 0)
+        return say_error("Application launch failed: %s", err.text);
     return conclude(&session);
 }

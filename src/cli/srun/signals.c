@@ -6,8 +6,8 @@
 
 int signals_open(void)
 {
-    static const int handled[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT, SIGUSR1,
-                                  SIGUSR2, SIGALRM, SIGCONT, SIGPIPE, SIGTTIN};
+    static const int handled[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT, SIGUSR1, SIGUSR2,
+                                  SIGALRM, SIGCONT, SIGPIPE, SIGTTIN, SIGWINCH};
     struct sigaction hangup;
     sigset_t signals;
 

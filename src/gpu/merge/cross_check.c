@@ -1,4 +1,5 @@
-/* What detection can say about GPUs that the files alone have given: health, identity and order. */
+/* What detection can say about GPUs that the files alone have given: health, identity, size and
+ * order. */
 #include "base/str.h"
 #include "gpu/merge/state.h"
 
@@ -22,6 +23,11 @@ static void learn(struct gpu *given, const struct gpu *found)
     if (same) {
         str_set(&given->uuid, found->uuid);
         str_set(&given->mig_profile, found->mig_profile);
+        given->mem_mib = found->mem_mib;
+        given->limits_memory = found->limits_memory;
+        given->switch_links = found->switch_links;
+        strv_done(&given->bridges);
+        strv_add_all(&given->bridges, found->bridges.items);
         vec_each (outsider, &found->outsiders)
             *vec_push(&given->outsiders) = *outsider;
     }

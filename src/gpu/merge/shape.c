@@ -1,6 +1,7 @@
 /* CPUs and memory: a node may offer less than it has, and more only with config_overrides. */
 #include <inttypes.h>
 
+#include "gpu/conf_lines.h"
 #include "gpu/merge/state.h"
 
 static int64_t real_threads(const struct machine *machine)
@@ -67,14 +68,6 @@ static void settle_cpus(struct merge *merge)
         lay_out_as_found(merge, cpus);
 }
 
-/* What the kernel reports moves a little with each kernel and firmware, so leave 1% and round. */
-static int64_t safe_mem_mib(int64_t real_mib)
-{
-    int64_t safe_mib = real_mib - real_mib / 100;
-
-    return safe_mib / 100 * 100 ?: safe_mib;
-}
-
 static void settle_memory(struct merge *merge)
 {
     const struct node_config *node = &merge->setup->node;
@@ -88,7 +81,7 @@ static void settle_memory(struct merge *merge)
                "%s: RealMemory=%" PRId64 " is more than the %" PRId64
                " MiB that the kernel reports, so the node runs with %" PRId64 "\n"
                "RealMemory=%" PRId64 " is safe across kernel updates.",
-               node->where, node->mem_mib, real_mib, real_mib, safe_mem_mib(real_mib));
+               node->where, node->mem_mib, real_mib, real_mib, conf_lines_safe_mem_mib(real_mib));
 }
 
 void shape_settle(struct merge *merge)

@@ -69,12 +69,13 @@ static void follow_line(struct spread *spread, const struct gres_line *line)
     }
 }
 
-static void add_shares(struct spread *spread, const struct gpu *gpu, int64_t count)
+static void add_shares(struct spread *spread, const struct gpu *gpu, int64_t index, int64_t count)
 {
     struct gres_item *item = vec_push(&spread->merge->inventory.gres);
 
-    *item = (struct gres_item){str_copy(spread->spec->name), str_copy(gpu->type), count,
-                               spread->spec->no_consume, .problem = str_copy(gpu->problem)};
+    *item = (struct gres_item){
+        str_copy(spread->spec->name),      str_copy(gpu->type), count, spread->spec->no_consume,
+        .problem = str_copy(gpu->problem), .gpu = index};
     if (gpu->file)
         *vec_push(&item->files) = (struct device_file){str_copy(gpu->file), gpu->major, gpu->minor};
     vec_each (file, &gpu->more_files)
@@ -93,11 +94,11 @@ void shares_offer(struct merge *merge, const struct gres_spec *spec)
     spread_over(&spread, NULL, spread.lacking);
     for (size_t i = 0; i < gpus->count; i++)
         if (shares[i])
-            add_shares(&spread, &gpus->items[i], shares[i]);
+            add_shares(&spread, &gpus->items[i], (int64_t)i, shares[i]);
     if (spread.lacking)
         add_shares(&spread,
                    &(struct gpu){.type = spec->type,
                                  .problem = "no GPU is left for these shares\n"
                                             "Make the counts in Gres= and gres.conf agree."},
-                   spread.lacking);
+                   -1, spread.lacking);
 }

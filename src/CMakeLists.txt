@@ -34,12 +34,14 @@ layer(cli client conf gpu streams)
 layer(controller conf core store net proto os)
 layer(agent gpu spool net)
 layer(supervisor spool Threads::Threads ${CMAKE_DL_LIBS})
+layer(relay streams PkgConfig::libzmq pmix_header ${CMAKE_DL_LIBS})
 layer(probe gpu proto PkgConfig::hwloc)
 
 program(berth cli)
 program(berth-controller controller)
 program(berth-agent agent)
 program(berth-supervisor supervisor)
+program(berth-relay relay)
 program(berth-probe probe)
 
 foreach(command sacct sacctmgr salloc sbatch scancel scontrol sdiag seff sinfo slurmctld slurmd

@@ -34,6 +34,7 @@ layer(cli client conf gpu streams)
 layer(controller conf core store net proto os)
 layer(agent gpu spool net)
 layer(supervisor spool Threads::Threads ${CMAKE_DL_LIBS})
+layer(doctor conf gpu proto)
 layer(relay streams PkgConfig::libzmq pmix_header ${CMAKE_DL_LIBS})
 layer(probe gpu proto PkgConfig::hwloc)
 
@@ -43,6 +44,7 @@ program(berth-agent agent)
 program(berth-supervisor supervisor)
 program(berth-relay relay)
 program(berth-probe probe)
+program(berth-doctor doctor)
 
 foreach(command sacct sacctmgr salloc sbatch scancel scontrol sdiag seff sinfo slurmctld slurmd
     sprio squeue sreport srun sshare sstat)

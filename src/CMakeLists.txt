@@ -39,6 +39,7 @@ layer(doctor conf gpu proto)
 layer(relay streams PkgConfig::libzmq pmix_header ${CMAKE_DL_LIBS})
 layer(top client PkgConfig::ncursesw)
 layer(probe gpu proto PkgConfig::hwloc)
+layer(web client PkgConfig::libmicrohttpd Threads::Threads m)
 
 program(berth cli)
 program(berth-controller controller)
@@ -49,6 +50,13 @@ program(berth-probe probe)
 program(berth-top top)
 program(berth-doctor doctor)
 program(berth-backup backup)
+program(berth-web web)
+
+file(GLOB page CONFIGURE_DEPENDS web/page/*)
+add_custom_command(OUTPUT page_files.c DEPENDS ${page} web/embed.cmake
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=page_files.c -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/web/page
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/web/embed.cmake)
+target_sources(web PRIVATE page_files.c)
 
 foreach(command sacct sacctmgr salloc sbatch scancel scontrol sdiag seff sinfo slurmctld slurmd
     sprio squeue sreport srun sshare sstat)

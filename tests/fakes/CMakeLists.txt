@@ -21,3 +21,8 @@ fake_library(cuda cuda)
 add_executable(nvidia-smi smi/nvidia-smi.c)
 set_target_properties(nvidia-smi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests/smi)
 target_link_libraries(nvidia-smi PRIVATE fake_scene)
+
+add_executable(nvidia-cuda-mps-control mps/nvidia-cuda-mps-control.c)
+set_target_properties(nvidia-cuda-mps-control PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests/mps)
+target_link_libraries(nvidia-cuda-mps-control PRIVATE model os)

@@ -3,11 +3,12 @@
 
 started=false
 
-# Sets no_fence to the reason if there is no fence, and else to nothing.
+# start_cluster NAME [OPTION]...: sets no_fence to the reason if there is no fence, or to nothing.
 start_cluster() {
-    started=true
-    briefly berth up --detach --dir "$PWD/cluster" >up.out 2>&1 || return
-    eval "$(berth env --dir "$PWD/cluster")"
+    started=true cluster=$PWD/$1
+    shift
+    briefly berth up --detach --dir "$cluster" "$@" >up.out 2>&1 || return
+    eval "$(berth env --dir "$cluster")"
     no_fence="berth up did not say whether there is a fence."
     while IFS= read -r line; do
         case $line in
@@ -26,7 +27,9 @@ stop_cluster() {
         done
         await queue_is_empty
     fi
-    briefly berth down --dir "$PWD/cluster" >down.out 2>&1
+    briefly berth down --dir "$cluster" >down.out 2>&1
+    started=false
+    unset SLURM_CONF
 }
 
 queue_is_empty() {
@@ -35,7 +38,13 @@ queue_is_empty() {
 
 # await COMMAND...: tries it until it succeeds, for two minutes at most.
 await() {
-    deadline=$(($(date +%s) + 120))
+    await_within 120 "$@"
+}
+
+# await_within SECONDS COMMAND...
+await_within() {
+    deadline=$(($(date +%s) + $1))
+    shift
     until "$@"; do
         [ "$(date +%s)" -lt "$deadline" ] || return
         sleep 0.1
@@ -148,7 +157,7 @@ obstacle_to_cuda() {
 
 check_jobs() {
     section Jobs
-    if ! start_cluster; then
+    if ! start_cluster cluster; then
         fail "A private cluster starts" "$(cat up.out)"
         return
     fi

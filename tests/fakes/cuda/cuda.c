@@ -4,19 +4,34 @@
  *
  * It cannot run PTX: a launch does in C what cuda-check's kernel does. On a GPU with
  * `fail=cuLaunchKernel:0` a launch does nothing, and says that it succeeded.
+ *
+ * A process signs in at the scene's `procdir` with what it has allocated, and obeys the limits of
+ * the stand-in for MPS if it finds one.
  */
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include "../nvml/scene.h"
 #include "base/str.h"
+#include "os/clock.h"
+#include "os/file.h"
+#include "os/socket.h"
 
 enum {
     CUDA_SUCCESS = 0,
     CUDA_ERROR_INVALID_VALUE = 1,
+    CUDA_ERROR_OUT_OF_MEMORY = 2,
     CUDA_ERROR_NO_DEVICE = 100,
     CUDA_ERROR_NOT_FOUND = 500,
     MEMORY_WORDS = 1024,
+    CONTEXT_MIB = 300,
+    MULTIPROCESSORS = 80,
+    ATTRIBUTE_MULTIPROCESSOR_COUNT = 16,
+    UTIL = 40,
+    COPY_MS = 10,
 };
 
 struct devices {
@@ -27,21 +42,49 @@ static struct scene scene;
 static struct devices visible;
 static const struct fake_gpu *current;
 static uint32_t memory[MEMORY_WORDS];
+static int64_t used_mib = CONTEXT_MIB;
+static int64_t mps_percent, mps_mib; /* 0 without MPS */
 
 /* The list ends at its first entry that names no device. */
 static void apply_mask(const char *mask)
 {
     struct devices all = TAKE(visible);
     AUTO(strv) entries = {0};
-    int64_t ordinal;
 
     strv_split(&entries, mask, ",");
     vec_each (entry, &entries) {
-        if (!str_to_int(*entry, 0, (int64_t)all.count - 1, &ordinal))
+        int64_t ordinal = -1;
+
+        vec_each (gpu, &all)
+            ordinal = str_equal((*gpu)->uuid, *entry) ? gpu - all.items : ordinal;
+        if (ordinal < 0 && !str_to_int(*entry, 0, (int64_t)all.count - 1, &ordinal))
             break;
         *vec_push(&visible) = all.items[ordinal];
     }
     vec_free(&all);
+}
+
+static void join_mps(const char *dir)
+{
+    AUTO_FREE char *path = str_format("%s/control", dir);
+    AUTO_CLOSE int fd = socket_connect(path, 1000, NULL);
+    AUTO(buf) answer = {0};
+
+    if (fd < 0)
+        return;
+    dprintf(fd, "connect %d\n", getpid());
+    shutdown(fd, SHUT_WR);
+    file_read_fd(fd, 100, &answer, NULL);
+    sscanf(buf_text(&answer), "%" SCNd64 " %" SCNd64, &mps_percent, &mps_mib);
+}
+
+static void sign_in(void)
+{
+    AUTO_FREE char *path = str_format("%s/%d", scene.procdir, getpid());
+    AUTO_FREE char *text =
+        str_format("%s %" PRId64 " %d %d", current->uuid, used_mib, UTIL, mps_percent > 0);
+
+    file_replace(path, text, 0644, false, NULL);
 }
 
 int cuInit(unsigned flags)
@@ -55,6 +98,8 @@ int cuInit(unsigned flags)
             *vec_push(&visible) = gpu;
     if (mask)
         apply_mask(mask);
+    if (getenv("CUDA_MPS_PIPE_DIRECTORY"))
+        join_mps(getenv("CUDA_MPS_PIPE_DIRECTORY"));
     return visible.count ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
 }
 
@@ -74,6 +119,14 @@ int cuDeviceGet(int *device, int ordinal)
 {
     *device = ordinal;
     return (size_t)ordinal < visible.count ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+int cuDeviceGetAttribute(int *value, int attribute, int device)
+{
+    *value = (int)(MULTIPROCESSORS * (mps_percent ?: 100) / 100);
+    return attribute == ATTRIBUTE_MULTIPROCESSOR_COUNT && (size_t)device < visible.count
+               ? CUDA_SUCCESS
+               : CUDA_ERROR_INVALID_VALUE;
 }
 
 int cuDeviceGetUuid(unsigned char uuid[16], int device)
@@ -114,14 +167,22 @@ int cuModuleGetFunction(const char **function, const char *module, const char *n
 
 int cuMemAlloc_v2(uint64_t *address, size_t bytes)
 {
+    if (!current)
+        return CUDA_ERROR_INVALID_VALUE;
+    if (used_mib + (int64_t)(bytes >> 20) > (mps_mib ?: current->mem))
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    used_mib += (int64_t)(bytes >> 20);
     *address = (uintptr_t)memset(memory, 0, sizeof memory);
-    return bytes <= sizeof memory ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+    if (scene.procdir)
+        sign_in();
+    return CUDA_SUCCESS;
 }
 
 int cuMemcpyDtoH_v2(void *to, uint64_t from, size_t bytes)
 {
     if (from != (uintptr_t)memory || bytes > sizeof memory)
         return CUDA_ERROR_INVALID_VALUE;
+    clock_sleep(COPY_MS);
     memcpy(to, memory, bytes);
     return CUDA_SUCCESS;
 }

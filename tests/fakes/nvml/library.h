@@ -3,7 +3,7 @@
  * real driver. scene.h describes its input. This file is what all of its calls share.
  *
  * Which GPUs there are is fixed at each nvmlInit; what they report is not. A forked child must call
- * nvmlInit again. MPS clients and all setters are not modelled. A MIG slice has one compute
+ * nvmlInit again. Setters change nothing that the other calls report. A MIG slice has one compute
  * instance, and answers like its parent but for its name, UUID and memory.
  */
 #pragma once

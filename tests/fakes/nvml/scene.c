@@ -8,6 +8,7 @@
 #include "base/buf.h"
 #include "base/str.h"
 #include "os/file.h"
+#include "os/process.h"
 
 static const char *const state_names[] = {"ok", "lost", "unknown", "hang", NULL};
 static const char *const fabric_names[] = {"none", "waiting", "ok", "failed", NULL};
@@ -29,6 +30,8 @@ SCHEMA(fake_gpu,
     FIELD(fake_gpu, power),
     FIELD(fake_gpu, ecc),
     FIELD(fake_gpu, procs),
+    FIELD(fake_gpu, mps),
+    FIELD(fake_gpu, graphics),
     FIELD(fake_gpu, xid),
     ENUM_FIELD(fake_gpu, fabric, fabric_names),
     FIELD(fake_gpu, mig));
@@ -40,6 +43,8 @@ SCHEMA(scene,
     FIELD(scene, version_mismatch),
     FIELD(scene, hang),
     FIELD(scene, devdir),
+    FIELD(scene, journal),
+    FIELD(scene, procdir),
     LIST_FIELD(scene, gpus, fake_gpu));
 // clang-format on
 
@@ -157,6 +162,29 @@ static bool links_lead_somewhere(const struct scene *scene)
     return true;
 }
 
+/* Each file is named for a pid, and has "UUID MIB UTIL IS_MPS_CLIENT". */
+static void add_signed_in(struct scene *scene)
+{
+    AUTO(strv) pids = {0};
+
+    file_list_dir(scene->procdir, &pids, NULL);
+    vec_each (pid, &pids) {
+        AUTO_FREE char *path = str_format("%s/%s", scene->procdir, *pid),
+                       *text = file_read(path, NULL);
+        AUTO(strv) words = words_of(text ?: "");
+
+        if (words.count != 4 || !process_is_alive(strtol(*pid, NULL, 10)))
+            continue;
+        vec_each (gpu, &scene->gpus) {
+            if (!str_equal(gpu->uuid, words.items[0]))
+                continue;
+            strv_addf(*words.items[3] == '1' ? &gpu->mps : &gpu->procs, "%s:%s:%s", *pid,
+                      words.items[1], words.items[2]);
+            gpu->util += strtol(words.items[2], NULL, 10);
+        }
+    }
+}
+
 bool scene_load(struct scene *scene)
 {
     const char *path = getenv("FAKE_NVML");
@@ -170,6 +198,8 @@ bool scene_load(struct scene *scene)
             return false;
         }
     }
+    if (scene->procdir)
+        add_signed_in(scene);
     return links_lead_somewhere(scene);
 }
 

@@ -8,6 +8,8 @@
  *   version-mismatch     nvmlInit fails with 18
  *   hang                 nvmlInit blocks until this line is removed
  *   devdir DIR           a GPU is hidden if opening DIR/nvidia<minor> is denied, as by a fence
+ *   journal FILE         each change to a GPU's clocks or limits is added to it
+ *   procdir DIR          where the CUDA stand-in's processes sign in, for NVML to list them too
  *   gpu KEY=VALUE ...    one for each GPU, in NVML's order; the first five keys are required:
  *       name="Tesla T4" uuid=GPU-... minor=0 pci=0000:0b:00.0 mem=MIB
  *       cpus=0-7,16-23               the CPUs near it
@@ -15,7 +17,8 @@
  *       state=ok|lost|unknown|hang   its calls work, fail with 15, fail with 999, or block
  *       fail=nvmlDeviceGetName:3,... single calls that fail, each with its code
  *       cc=7.0 util=PERCENT temp=CELSIUS power=WATTS ecc=UNCORRECTED_ERRORS
- *       procs=PID:MIB,...            the processes that compute on it
+ *       procs=PID:MIB[:UTIL],...     the processes that compute on it; by default they share `util`
+ *       mps=PID:MIB,... graphics=PID:MIB,...   MPS's clients, and those that draw
  *       xid=13,79                    append a number to raise that Xid
  *       fabric=none|waiting|ok|failed   its registration with an NVSwitch fabric
  *       mig=1g.5gb:7,3g.20gb:2       MIG mode: each slice's profile and GPU instance; or mig=empty
@@ -55,6 +58,8 @@ struct fake_gpu {
     int64_t power;
     int64_t ecc;
     struct strv procs;
+    struct strv mps;
+    struct strv graphics;
     struct ints xid;
     enum fake_fabric fabric;
     struct strv mig;
@@ -68,6 +73,8 @@ struct scene {
     bool version_mismatch;
     bool hang;
     char *devdir;
+    char *journal;
+    char *procdir;
     VEC(struct fake_gpu) gpus;
 };
 RECORD(scene);

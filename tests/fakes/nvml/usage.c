@@ -1,14 +1,16 @@
 /* Who is using a GPU's memory and time. */
+#include <stdio.h>
+
 #include "library.h"
 #include "os/clock.h"
 
 #define RESERVED_BYTES (256ULL << 20)
 #define NOT_IN_MIG (~0U)
 
-static nvmlProcessInfo_t process_at(const struct fake_gpu *gpu, size_t index)
+static nvmlProcessInfo_t process_of(const char *text)
 {
     char *rest;
-    unsigned pid = (unsigned)strtoul(gpu->procs.items[index], &rest, 10);
+    unsigned pid = (unsigned)strtoul(text, &rest, 10);
     unsigned long long mib = *rest == ':' ? strtoull(rest + 1, NULL, 10) : 0;
 
     return (nvmlProcessInfo_t){pid, mib << 20, NOT_IN_MIG, NOT_IN_MIG};
@@ -19,8 +21,8 @@ static nvmlMemory_v2_t memory_of(const struct fake_gpu *gpu)
     nvmlMemory_v2_t memory = {nvmlMemory_v2, .total = (unsigned long long)gpu->mem << 20};
 
     memory.reserved = MIN(RESERVED_BYTES, memory.total);
-    for (size_t i = 0; i < gpu->procs.count; i++)
-        memory.used += process_at(gpu, i).usedGpuMemory;
+    vec_each (text, &gpu->procs)
+        memory.used += process_of(*text).usedGpuMemory;
     memory.used = MIN(memory.used, memory.total - memory.reserved);
     memory.free = memory.total - memory.reserved - memory.used;
     return memory;
@@ -42,28 +44,33 @@ nvmlReturn_t nvmlDeviceGetMemoryInfo_v2(nvmlDevice_t device, nvmlMemory_v2_t *me
     return NVML_SUCCESS;
 }
 
+static nvmlReturn_t list(const struct strv *texts, unsigned *count, nvmlProcessInfo_t *processes)
+{
+    TRY(library_need_room(count, texts->count, processes));
+    vec_each (text, texts)
+        *processes++ = process_of(*text);
+    return NVML_SUCCESS;
+}
+
 nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v2(nvmlDevice_t device, unsigned *count,
                                                      nvmlProcessInfo_t *processes)
 {
     DEVICE_CALL(count);
-    TRY(library_need_room(count, gpu.procs.count, processes));
-    for (size_t i = 0; i < gpu.procs.count; i++)
-        processes[i] = process_at(&gpu, i);
-    return NVML_SUCCESS;
+    return list(&gpu.procs, count, processes);
 }
 
 nvmlReturn_t nvmlDeviceGetGraphicsRunningProcesses_v2(nvmlDevice_t device, unsigned *count,
                                                       nvmlProcessInfo_t *processes)
 {
     DEVICE_CALL(count);
-    return library_need_room(count, 0, processes);
+    return list(&gpu.graphics, count, processes);
 }
 
 nvmlReturn_t nvmlDeviceGetMPSComputeRunningProcesses_v2(nvmlDevice_t device, unsigned *count,
                                                         nvmlProcessInfo_t *processes)
 {
     DEVICE_CALL(count);
-    return library_need_room(count, 0, processes);
+    return list(&gpu.mps, count, processes);
 }
 
 nvmlReturn_t nvmlDeviceGetUtilizationRates(nvmlDevice_t device, nvmlUtilization_t *rates)
@@ -87,9 +94,12 @@ nvmlReturn_t nvmlDeviceGetProcessUtilization(nvmlDevice_t device,
     }
     TRY(library_need_room(count, gpu.procs.count, samples));
 
-    unsigned share = (unsigned)((size_t)gpu.util / gpu.procs.count);
-    for (size_t i = 0; i < gpu.procs.count; i++)
-        samples[i] =
-            (nvmlProcessUtilizationSample_t){process_at(&gpu, i).pid, now_us, share, share / 2};
+    vec_each (text, &gpu.procs) {
+        unsigned util = (unsigned)((size_t)gpu.util / gpu.procs.count);
+
+        sscanf(*text, "%*u:%*u:%u", &util);
+        *samples++ =
+            (nvmlProcessUtilizationSample_t){process_of(*text).pid, now_us, util, util / 2};
+    }
     return NVML_SUCCESS;
 }

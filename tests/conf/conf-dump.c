@@ -28,11 +28,11 @@ int main(int argc, char **argv)
     }
     conf_read(argv[1], &config, &findings);
 
-    json_t *dump =
-        json_pack("{s:o, s:o, s:o, s:o}", "config", codec_encode(&config_schema, &config), "errors",
-                  encode_findings(&findings, FINDING_ERROR), "unsupported",
-                  encode_findings(&findings, FINDING_UNSUPPORTED), "warnings",
-                  encode_findings(&findings, FINDING_WARNING));
+    AUTO_FREE char *text = codec_to_text(&config_schema, &config);
+    json_t *dump = json_pack("{s:o, s:o, s:o, s:o}", "config", json_loads(text, 0, NULL), "errors",
+                             encode_findings(&findings, FINDING_ERROR), "unsupported",
+                             encode_findings(&findings, FINDING_UNSUPPORTED), "warnings",
+                             encode_findings(&findings, FINDING_WARNING));
     int result = json_dumpf(dump, stdout, JSON_INDENT(1));
     json_decref(dump);
     return result < 0;

@@ -119,10 +119,17 @@ static inline void end_job(struct cluster *cluster, int64_t id, enum state state
 static inline int cancel(struct cluster *cluster, struct caller caller, int64_t id)
 {
     int result =
-        core_signal(cluster->core, caller, &(struct signal_request){id}, cluster->now_ms, NULL);
+        core_signal(cluster->core, caller, &(struct signal_request){{id}}, cluster->now_ms, NULL);
 
     settle(cluster);
     return result;
+}
+
+static inline void pass_time(struct cluster *cluster, int64_t seconds)
+{
+    cluster->now_ms += seconds * 1000;
+    settle(cluster);
+    settle(cluster); /* for what the tick has made possible */
 }
 
 #define assert_state(cluster, id, expected) \

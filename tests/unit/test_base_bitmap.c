@@ -61,6 +61,24 @@ static void text_comes_back_in_its_shortest_form(void **state)
     }
 }
 
+static void a_range_is_its_members_wherever_the_words_end(void **state)
+{
+    for (int first = 0; first < 200; first++) {
+        AUTO(bitmap) singly = {0};
+
+        for (int last = first; last < 200; last++) {
+            AUTO(bitmap) at_once = {0};
+
+            bitmap_set(&singly, last);
+            bitmap_set_range(&at_once, first, last);
+            assert_true(bitmap_equal(&at_once, &singly));
+            assert_int_equal(bitmap_run_end(&singly, first), last);
+            bitmap_set(&at_once, last + 2);
+            assert_int_equal(bitmap_run_end(&at_once, (first + last) / 2), last);
+        }
+    }
+}
+
 static void malformed_text_changes_nothing(void **state)
 {
     static const char *const texts[] = {"x", "1,x", "3-1", "1-", "-1", "1-2-3", "1 2", "0-65536"};
@@ -79,6 +97,7 @@ int main(void)
         cmocka_unit_test(clearing_touches_one_member),
         cmocka_unit_test(sets_of_different_sizes_combine),
         cmocka_unit_test(text_comes_back_in_its_shortest_form),
+        cmocka_unit_test(a_range_is_its_members_wherever_the_words_end),
         cmocka_unit_test(malformed_text_changes_nothing),
     };
 

@@ -3,6 +3,7 @@
 
 #include "base/str.h"
 #include "cli/sbatch/directives.h"
+#include "model/shape.h"
 
 struct example {
     const char *lines;
@@ -84,14 +85,46 @@ static void a_refusal_names_its_line(void **state)
     }
 }
 
-static void foreign_directives_are_refused_anywhere(void **state)
+static void pbs_lines_are_translated_wherever_they_are(void **state)
 {
-    AUTO(error) err = {0};
+    AUTO(job_options) options = {0};
+    const struct job_spec *spec = &options.spec;
 
-    assert_int_equal(directives_refuse_foreign("#PBS is not used\n##PBS -N a\n", "f", NULL), 0);
-    assert_int_equal(directives_refuse_foreign("#BSUB -J a", "f", NULL), -1);
-    assert_int_equal(directives_refuse_foreign("#!/bin/sh\ntrue\n#PBS -N a\n", "f", &err), -1);
-    assert_contains(err.text, "f:3: #PBS -N a");
+    assert_int_equal(directives_apply_foreign(
+                         "#PBS is not used\n##PBS -q a\ntrue\n#PBS -N 'a b' -V -j oe -m be -J 1-3\n"
+                         "#PBS -l select=2:ncpus=4:mpiprocs=2:mem=1gb,walltime=1:30:00\n"
+                         "#PBS -W depend=afterok:7 -r n\n",
+                         "f", &options, NULL),
+                     0);
+    assert_string_equal(spec->name, "a b");
+    assert_string_equal(spec->dependency, "afterok:7");
+    assert_true(!spec->partition && spec->no_requeue && bitmap_has(&spec->mail.events, MAIL_END));
+    assert_int_equal(spans_count(&options.array), 3);
+    assert_int_equal(spec->time_limit_min, 90);
+
+    struct totals totals = shape_totals(&spec->demand);
+    assert_true(totals.nodes == 2 && totals.tasks == 4 && totals.cpus == 8 &&
+                totals.mem_mib == 2048);
+}
+
+static void what_has_no_translation_is_refused(void **state)
+{
+    static const struct example cases[] = {
+        {"#BSUB -J a", "#BSUB is not supported"},
+        {"#PBS -l nodes=1:fast", "#PBS -l fast is not supported"},
+        {"#PBS -W umask=7", "#PBS -W umask=7 is not supported"},
+        {"#PBS -I", "invalid option -- 'I'"},
+        {"#PBS -l walltime=x", "Invalid --time specification"},
+    };
+
+    each_row (row, cases) {
+        AUTO(job_options) options = {0};
+        AUTO(error) err = {0};
+
+        assert_int_equal(directives_apply_foreign(row->lines, "f", &options, &err), -1);
+        assert_contains(err.text, row->expected);
+        assert_contains(err.text, "\nf:1: #");
+    }
 }
 
 int main(void)
@@ -100,7 +133,8 @@ int main(void)
         cmocka_unit_test(words_follow_slurms_quoting),
         cmocka_unit_test(only_lines_before_the_first_command_count),
         cmocka_unit_test(a_refusal_names_its_line),
-        cmocka_unit_test(foreign_directives_are_refused_anywhere),
+        cmocka_unit_test(pbs_lines_are_translated_wherever_they_are),
+        cmocka_unit_test(what_has_no_translation_is_refused),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

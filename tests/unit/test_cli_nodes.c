@@ -1,5 +1,7 @@
 #include "unit.h"
 
+#include "listed.h"
+
 #include "base/buf.h"
 #include "base/str.h"
 #include "cli/output/node_cells.h"
@@ -55,21 +57,23 @@ static char *lines_of(const char *columns, const char *states)
     AUTO(view) view = example();
     AUTO(table) table = table_from_names(sinfo_columns, columns);
     struct node_filter filter = {0};
-    struct buf text = {0};
+    AUTO(order) order = {0};
+    AUTO(listing) listing = {&table, &order};
 
     assert_int_equal(node_states_parse(&filter.states, states, NULL), 0);
+    assert_int_equal(order_parse(&order, sinfo_columns, "#P,-t", NULL), 0);
+    vec_each (field, &table.fields) {
+        field->width = 0;
+        str_set(&field->suffix, field + 1 < table.fields.items + table.fields.count ? " " : "");
+    }
 
     AUTO(groups) groups = groups_by_partition(&view, &filter, &table);
-    AUTO(rows) rows = groups_rows(&groups, &view);
-    vec_each (row, &rows) {
-        vec_each (field, &table.fields) {
-            AUTO_FREE char *cell = column_text(field->column, row);
+    vec_each (group, &groups) {
+        struct row row = group_row(group, &view);
 
-            buf_printf(&text, "%s%s", field == table.fields.items ? "" : " ", cell);
-        }
-        buf_add_char(&text, ';');
+        listing_add(&listing, &row);
     }
-    return buf_take(&text);
+    return listed(&listing, ';');
 }
 
 static void nodes_share_a_line_unless_a_column_parts_them(void **state)

@@ -1,7 +1,8 @@
 #include "unit.h"
 
+#include "listed.h"
+
 #include "base/buf.h"
-#include "cli/output/order.h"
 #include "cli/output/selection.h"
 #include "cli/output/table.h"
 #include "cli/sacct/columns.h"
@@ -58,7 +59,8 @@ static void no_two_columns_share_a_name_or_a_letter(void **state)
 
     each_row (table, tables) {
         for (const struct column *column = *table; column->header; column++) {
-            assert_ptr_equal(column_by_name(*table, column->name), column);
+            if (column->name)
+                assert_ptr_equal(column_by_name(*table, column->name), column);
             if (column->letter)
                 assert_ptr_equal(column_by_letter(*table, column->letter), column);
         }
@@ -68,22 +70,22 @@ static void no_two_columns_share_a_name_or_a_letter(void **state)
 static char *sorted_ids(const char *keys)
 {
     static const struct job jobs[] = {
-        {.id = 9, .spec = {.name = "n10", .time_limit_min = 120}, .state = STATE_RUNNING},
-        {.id = 10, .spec = {.name = "n9"}, .reason = REASON_HELD_BY_USER},
-        {.id = 11, .spec = {.name = "n9", .time_limit_min = 30}},
+        {.id = 9,
+         .priority = 1,
+         .spec = {.name = "n10", .time_limit_min = 120},
+         .state = STATE_RUNNING},
+        {.id = 10, .priority = 1, .spec = {.name = "n9"}, .reason = REASON_HELD_BY_USER},
+        {.id = 11, .priority = 1, .spec = {.name = "n9", .time_limit_min = 30}},
     };
     AUTO(view) view = {0};
     AUTO(order) order = {0};
-    AUTO(rows) rows = {0};
-    struct buf ids = {0};
+    AUTO(table) table = table_from_letters(squeue_job_columns, "%i");
+    AUTO(listing) listing = {&table, &order};
 
-    each_row (job, jobs)
-        *vec_push(&rows) = (struct row){&view, job};
     assert_int_equal(order_parse(&order, squeue_job_columns, keys, NULL), 0);
-    order_sort(&order, &rows);
-    vec_each (row, &rows)
-        buf_printf(&ids, "%d ", (int)row->job->id);
-    return buf_take(&ids);
+    each_row (job, jobs)
+        listing_add(&listing, &(struct row){&view, job});
+    return listed(&listing, ' ');
 }
 
 static void rows_sort_by_value_and_ties_stay(void **state)
@@ -120,23 +122,57 @@ static void the_script_of_a_job_that_timed_out_was_cancelled(void **state)
     assert_text(column_text(column, &(struct row){.job = &job, &script}), "CANCELLED");
 }
 
+static bool has_step(const struct selection *selection, int64_t job_id, int64_t step_id)
+{
+    return selection_has_step(selection, &(struct job){job_id}, &(struct step){.key.id = step_id});
+}
+
 static void ids_select_jobs_or_steps(void **state)
 {
-    static const char *const malformed[] = {"x",  "0",   "-1",    "1.",
-                                            "1_", "1.x", "1.0.0", "99999999999999999999"};
+    static const char *const malformed[] = {
+        "x", "0", "-1", "1.", "1_", "1.x", "1.0.0", "1_[2", "99999999999999999999"};
     AUTO(selection) selection = {0};
 
-    assert_int_equal(selection_add_jobs(&selection, "1,2.batch,3_4,4.extern", NULL), 0);
-    assert_true(selection_has_whole_job(&selection, 1));
-    assert_true(selection_has_step(&selection, &(struct step_key){1, 0, 7}));
-    assert_true(selection_has_job(&selection, 2));
-    assert_false(selection_has_whole_job(&selection, 2));
-    assert_true(selection_has_step(&selection, &(struct step_key){2, 0, STEP_BATCH}));
-    assert_false(selection_has_step(&selection, &(struct step_key){2, 0, 0}));
-    assert_false(selection_has_job(&selection, 3));
-    assert_false(selection_has_step(&selection, &(struct step_key){4, 0, STEP_BATCH}));
+    assert_int_equal(selection_add_jobs(&selection, "4.extern,1,2.batch,3_4", NULL), 0);
+    assert_true(selection_has_whole_job(&selection, &(struct job){1}));
+    assert_true(has_step(&selection, 1, 7));
+    assert_true(selection_narrow(&selection, &(struct job){2}));
+    assert_false(selection_has_whole_job(&selection, &(struct job){2}));
+    assert_true(has_step(&selection, 2, STEP_BATCH));
+    assert_false(has_step(&selection, 2, 0));
+    assert_false(selection_narrow(&selection, &(struct job){3}));
+    assert_false(has_step(&selection, 4, STEP_BATCH));
     each_row (text, malformed)
         assert_int_equal(selection_add_jobs(&selection, *text, NULL), -1);
+}
+
+/* What `ids` leave of array 7, of which task 0 is job 9 and the tasks 1 to 9 wait. */
+static char *tasks_picked(const char *ids)
+{
+    AUTO(job) waiting = {7, .array.id = 7}, started = {9, .array.id = 7};
+    struct job *records[] = {&waiting, &started};
+    AUTO(selection) selection = {0};
+    struct buf text = {0};
+
+    spans_parse(&waiting.array.waiting, "1-9");
+    assert_int_equal(selection_add_jobs(&selection, ids, NULL), 0);
+    for (size_t i = 0; i < COUNT_OF(records); i++) {
+        AUTO_FREE char *id =
+            selection_narrow(&selection, records[i]) ? job_format_id(records[i]) : NULL;
+
+        buf_printf(&text, "%s;", id ?: "");
+    }
+    return buf_take(&text);
+}
+
+static void ids_pick_an_arrays_tasks(void **state)
+{
+    assert_text(tasks_picked("7"), "7_[1-9];7_0;");
+    assert_text(tasks_picked("7_3,7"), "7_[1-9];7_0;");
+    assert_text(tasks_picked("7_3"), "7_3;;");
+    assert_text(tasks_picked("7_8,7_[0,2-3],7_77"), "7_[2-3,8];7_0;");
+    assert_text(tasks_picked("9"), ";7_0;");
+    assert_text(tasks_picked("9_0,7_10"), ";;");
 }
 
 static void every_state_can_be_asked_for(void **state)
@@ -163,6 +199,7 @@ int main(void)
         cmocka_unit_test(a_job_has_the_steps_of_its_current_attempt),
         cmocka_unit_test(the_script_of_a_job_that_timed_out_was_cancelled),
         cmocka_unit_test(ids_select_jobs_or_steps),
+        cmocka_unit_test(ids_pick_an_arrays_tasks),
         cmocka_unit_test(every_state_can_be_asked_for),
     };
 

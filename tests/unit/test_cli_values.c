@@ -98,7 +98,7 @@ static void a_grant_counts_each_type_of_gpu(void **state)
     for (int i = 0; i < 3; i++)
         vec_push(&grant.gpus)->type = strdup(i == 1 ? "t4" : "a100");
 
-    AUTO(tres) tres = tres_of_grant(&grant);
+    AUTO(tres) tres = tres_of_grants(&(struct grants){&grant, 1});
     assert_text(tres_format(&tres, (struct size_style){0}),
                 "cpu=1,node=1,billing=1,gres/gpu=3,gres/gpu:a100=2,gres/gpu:t4=1");
 }
@@ -109,7 +109,7 @@ static void requests_keep_the_users_spelling(void **state)
     assert_text(tres_per_node(&(struct demand){.gres = "gres:gpu:2"}), "gres/gpu:2");
     assert_text(tres_per_node(&(struct demand){.gpus_per_node = "t4:1,2"}),
                 "gres/gpu:t4:1,gres/gpu:2");
-    assert_text(tres_per_job(&(struct demand){.gpus = "1"}), "gres/gpu:1");
+    assert_text(tres_of_gpu_option("1"), "gres/gpu:1");
     assert_null(tres_per_node(&(struct demand){.gres = "none", .gpus = "1"}));
 }
 

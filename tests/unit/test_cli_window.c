@@ -2,8 +2,8 @@
 
 #include <time.h>
 
+#include "cli/moment.h"
 #include "cli/output/times.h"
-#include "cli/sacct/moment.h"
 #include "cli/sacct/window.h"
 
 #define NOW_MS INT64_C(1750000000500) /* 2025-06-15T15:06:40.5 */
@@ -41,6 +41,25 @@ static void every_form_of_time_is_understood(void **state)
 
     each_row (row, cases)
         assert_text(times_format_stamp(at((*row)[0]), NULL, 0), (*row)[1]);
+}
+
+static void a_time_to_begin_lies_ahead_if_it_can(void **state)
+{
+    static const char *const cases[][2] = {
+        {"15:07", "2025-06-15T15:07:00"},          {"15:06", "2025-06-16T15:06:00"},
+        {"4:00 PM", "2025-06-15T16:00:00"},        {"noon", "2025-06-16T12:00:00"},
+        {"midnight", "2025-06-16T00:00:00"},       {"today", "2025-06-15T00:00:00"},
+        {"Tomorrow 16:00", "2025-06-16T16:00:00"}, {"06/15", "2026-06-15T00:00:00"},
+        {"06/15-23:00", "2025-06-15T23:00:00"},    {"2020-01-01", "2020-01-01T00:00:00"},
+        {"now + 1 hour", "2025-06-15T16:06:40"},
+    };
+
+    each_row (row, cases) {
+        int64_t at_ms = -1;
+
+        assert_true(moment_parse_ahead((*row)[0], NOW_MS, &at_ms));
+        assert_text(times_format_stamp(at_ms, NULL, 0), (*row)[1]);
+    }
 }
 
 static void other_text_is_not_a_time(void **state)
@@ -122,6 +141,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_form_of_time_is_understood),
+        cmocka_unit_test(a_time_to_begin_lies_ahead_if_it_can),
         cmocka_unit_test(other_text_is_not_a_time),
         cmocka_unit_test(the_window_starts_at_midnight_unless_ids_are_given),
         cmocka_unit_test(a_state_selects_jobs_that_had_it_in_the_window),

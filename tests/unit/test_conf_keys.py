@@ -22,24 +22,71 @@ JOB_DEFAULTS = [
 ]
 CLUSTER = JOB_DEFAULTS + [
     ("ClusterName=Lab", "cluster", "lab"),
+    ("ControlAddr=10.0.0.1", "controller_address", "10.0.0.1"),
+    ("ControlMachine=head,spare", "controller_host", "head"),
+    ("SlurmctldHost=head(10.0.0.1)\nSlurmctldHost=spare(10.0.0.2)", "controller_host", "head"),
+    ("SlurmctldHost=head(10.0.0.1)", "controller_address", "10.0.0.1"),
+    ("SlurmctldPidFile=/run/c.pid", "controller_pid_file", "/run/c.pid"),
+    ("SlurmctldPort=7000-7003", "controller_port", 7000),
+    ("SlurmdPidFile=/run/%n.pid", "agent_pid_file", "/run/%n.pid"),
     ("DebugFlags=Backfill,gres", "debug_gres", True),
     ("DebugFlags=Backfill", "debug_gres", None),
+    ("AccountingStorageEnforce=limit,qos", "policy.enforce", "1-3"),
+    ("PreemptExemptTime=0:30", "policy.preempt_exempt_ms", 30000),
+    ("PreemptMode=requeue PreemptType=preempt/qos", "policy.preempt_mode", "requeue"),
+    ("PreemptType=preempt/partition_prio", "policy.preempt_type", "by_partition"),
+    ("PriorityDecayHalfLife=0", "policy.priorities.half_life_ms", None),
+    ("PriorityFavorSmall=YES", "policy.priorities.favor_small", True),
+    ("PriorityFlags=MAX_TRES", "policy.priorities.bill_by_max", True),
+    ("PriorityFlags=NO_FAIR_TREE", "policy.priorities.classic", True),
+    ("PriorityMaxAge=2", "policy.priorities.max_age_ms", 120000),
+    ("PriorityType=priority/multifactor", "policy.priorities.multifactor", True),
+    ("PriorityType=priority/basic PriorityWeightAge=1", "policy.priorities.multifactor", None),
+    ("PriorityWeightAge=1", "policy.priorities.age", 1),
+    ("PriorityWeightAssoc=2", "policy.priorities.association", 2),
+    ("PriorityWeightFairShare=3", "policy.priorities.fair_share", 3),
+    ("PriorityWeightJobSize=4", "policy.priorities.job_size", 4),
+    ("PriorityWeightPartition=5", "policy.priorities.partition", 5),
+    ("PriorityWeightQOS=6", "policy.priorities.qos", 6),
+    ("PriorityWeightTRES=CPU=.1,GRES/gpu=7", "policy.priorities.tres",
+     [{"name": "gres/gpu", "count": 7}]),
+    ("PrivateData=jobs,users", "policy.private_data", "0-1"),
+    ("SchedulerParameters=defer,bf_max_job_test=7", "policy.backfill_depth", 7),
+    ("PurgeJobAfter=2", "purge_age_ms", 62 * 86400000),
+    ("PurgeJobAfter=12month", "purge_age_ms", 372 * 86400000),
+    ("PurgeJobAfter=30Days", "purge_age_ms", 30 * 86400000),
+    ("PurgeJobAfter=12hours", "purge_age_ms", 12 * 3600000),
+    ("PurgeJobAfter=none", "purge_age_ms", None),
+    ("SchedulerType=sched/builtin", "policy.no_backfill", True),
     ("EnforcePartLimits=ANY", "enforce_partition_limits", True),
     ("EnforcePartLimits=NO", "enforce_partition_limits", None),
     ("Epilog=/e", "hooks", {"epilog": ["/e"]}),
     ("FastSchedule=2", "config_overrides", True),
     ("FastSchedule=1", "config_overrides", None),
     ("FirstJobId=100", "first_job_id", 100),
+    ("GetEnvTimeout=9", "login_timeout_ms", 9000),
+    ("GpuFreqDef=high,memory=877", "gpu_freq", "high,memory=877"),
+    ("GpuIdleTimeout=90", "gpu_idle_ms", 90000),
     ("GresTypes=MPS,gpu,Fpga", "gres_types", ["gpu", "mps", "Fpga"]),
     ("HealthCheckInterval=60", "hooks", {"health_interval_ms": 60000}),
     ("HealthCheckNodeState=idle,CYCLE", "hooks", {"health_check_states": ["IDLE"]}),
     ("HealthCheckNodeState=IDLE,ANY", "hooks", None),
     ("HealthCheckProgram=/h", "hooks", {"health_check": "/h"}),
+    ('InteractiveStepOptions="--pty bash"', "interactive_options", "--pty bash"),
     ("JobRequeue=0", "no_requeue", True),
+    ("KillOnBadExit=1", "srun", {"kill_on_bad_exit": True}),
     ("KillWait=7", "kill_wait_ms", 7000),
+    ("UnkillableStepTimeout=9", "unkillable_ms", 9000),
+    ("LaunchParameters=test_exec,use_interactive_step", "interactive_step", True),
+    ("DependencyParameters=max_depend_depth=5,kill_invalid_depend", "kill_unmet_jobs", True),
+    ("MailDomain=example.org", "mail_domain", "example.org"),
+    ("MailProg=/bin/post", "mail_program", "/bin/post"),
+    ("MaxArraySize=4000001", "max_array_size", 4000001),
     ("MaxBatchRequeue=9", "max_requeues", 9),
     ("MaxJobCount=50", "max_jobs", 50),
     ("MinJobAge=0", "min_job_age_ms", None),
+    ("MpiDefault=pmix_v4", "srun", {"mpi": "pmix"}),
+    ("MpiDefault=mpi/pmi2", "srun", {"mpi": "pmi2"}),
     ("Prolog=/a\nProlog=/b/*", "hooks", {"prolog": ["/a", "/b/*"]}),
     ("PrologEpilogTimeout=5", "hooks", {"timeout_ms": 5000}),
     ("PropagateResourceLimits=ALL", "unpropagated_limits", None),
@@ -58,6 +105,12 @@ CLUSTER = JOB_DEFAULTS + [
     ("SlurmdParameters=l3cache_as_socket,config_overrides", "config_overrides", True),
     ("SlurmdTimeout=20", "node_timeout_ms", 20000),
     ("SlurmUser=slurm", "admin_user", "slurm"),
+    ("TaskPlugin=task/cgroup,task/affinity", "binds_tasks", True),
+    ("TaskPlugin=task/cgroup", "binds_tasks", None),
+    ("TaskPluginParam=SlurmdOffSpec,Verbose,Cores", "cpu_bind", "cores,verbose"),
+    ("SrunEpilog=/e\nSrunProlog=/p", "srun", {"epilog": "/e", "prolog": "/p"}),
+    ("SrunPortRange=6001-6300", "srun", {"ports": {"first": 6001, "last": 6300}}),
+    ("WaitTime=5", "srun", {"wait_ms": 5000}),
     ("TaskEpilog=/te", "hooks", {"task_epilog": "/te"}),
     ("TaskProlog=/tp", "hooks", {"task_prolog": "/tp"}),
     ("TmpFS=/scratch", "tmp_fs", "/scratch"),
@@ -92,11 +145,23 @@ NODE = [
 PARTITION = JOB_DEFAULTS + [
     ("AllowGroups=a,b", "allow_groups", ["a", "b"]),
     ("AllowGroups=all", "allow_groups", None),
+    ("AllowAccounts=A,b", "policy.allow_accounts", ["a", "b"]),
+    ("AllowQos=ALL", "policy.allow_qos", None),
+    ("DenyAccounts=all", "policy.deny_accounts", ["all"]),
+    ("DenyQos=low", "policy.deny_qos", ["low"]),
+    ("GraceTime=30", "policy.grace_s", 30),
+    ("PreemptMode=off", "policy.preempt_mode", "off"),
+    ("PriorityJobFactor=3", "policy.job_factor", 3),
+    ("QOS=Short", "policy.qos", "short"),
+    ("TRESBillingWeights=CPU=.5,Mem=2G", "policy.billing",
+     [{"name": "cpu", "count": 10**9 // 2}, {"name": "mem", "count": 2 * 10**9 // 1024}]),
     ("Default=yes", "is_default", True),
     ("DefaultTime=1:30:00", "default_time_min", 90),
     ("DefaultTime=NONE", "default_time_min", None),
     ("Hidden=YES", "hidden", True),
     ("MaxCPUsPerNode=4", "max_cpus_per_node", 4),
+    ("DefaultGres=gpumem:2G", "default_gres", [{"name": "gpumem", "count": 2 << 30}]),
+    ("MaxGres=gpu:0", "max_gres", [{"name": "gpu"}]),
     ("MaxNodes=2", "max_nodes", 2),
     ("MaxNodes=UNLIMITED", "max_nodes", None),
     ("MaxTime=1-0", "max_time_min", 1440),
@@ -133,6 +198,9 @@ CGROUP = [
     ("ConstrainDevices=yes", "no_fence", None),
     ("ConstrainRAMSpace=no", "no_memory", True),
     ("ConstrainSwapSpace=no", "free_swap", True),
+    ("FenceLogins=yes", "fenced_logins", "user.slice"),
+    ("FenceLogins=/sys/fs/cgroup/ssh", "fenced_logins", "/sys/fs/cgroup/ssh"),
+    ("FenceLogins=no", "fenced_logins", None),
 ]
 # By the table's heading: its rows, the files with {} for a row, and where the record is.
 HONOURED = {
@@ -152,7 +220,10 @@ def test_every_honoured_key_reaches_its_field(tmp_path, table):
     rows, files, record_of = HONOURED[table]
     for written, field, value in rows:
         reading = read(tmp_path, **{name: text.format(written) for name, text in files.items()})
-        assert (written, reading.findings, record_of(reading).get(field)) == (written, [], value)
+        found = record_of(reading)
+        for member in field.split("."):
+            found = found.get(member)
+        assert (written, reading.findings, found) == (written, [], value)
 
     tested = re.findall(r"(\w+)=", " ".join([*files.values(), *(row[0] for row in rows)]))
     assert {key for key, (verdict, _) in key_tables()[table].items()
@@ -164,15 +235,21 @@ def test_a_file_that_sets_nothing_has_the_defaults(tmp_path):
     assert reading.findings == [
         "slurm.conf: the file sets nothing, so the defaults hold; check that it is the right one"]
     assert reading.settings == {
+        "gpu_idle_ms": 1800000,
+        "policy": {"backfill_depth": 500,
+                   "priorities": {"half_life_ms": 604800000, "max_age_ms": 604800000}},
         "cluster": "berth", "gres_types": ["gpu"], "kill_wait_ms": 30000, "min_job_age_ms": 300000,
+        "unkillable_ms": 60000,
         "first_job_id": 1, "max_requeues": 5, "select_unit": "core", "node_timeout_ms": 300000,
-        "cgroup": {"ram_percent": 100}, "tmp_fs": "/tmp", "return_to_service": -1}
+        "cgroup": {"ram_percent": 100}, "tmp_fs": "/tmp", "return_to_service": -1,
+        "max_array_size": 1001, "login_timeout_ms": 120000, "controller_port": 6817,
+        "interactive_options": "--interactive --preserve-env --pty $SHELL"}
 
 
 def test_with_no_partition_every_node_is_in_main(tmp_path):
     assert read(tmp_path, "NodeName=a,b").config["partitions"] == [
         {"name": "main", "is_default": True, "all_nodes": True, "nodes": ["a", "b"],
-         "priority_tier": 1}]
+         "priority_tier": 1, "policy": {"job_factor": 1}}]
 
 
 @pytest.mark.parametrize("written, shape", [
@@ -184,7 +261,8 @@ def test_with_no_partition_every_node_is_in_main(tmp_path):
     ("CPUs=8 ThreadsPerCore=2", (8, 4, 1, 2)),
     ("CPUs=8 Sockets=2 CoresPerSocket=4 ThreadsPerCore=2", (8, 2, 4, 2)),
     ("CPUs=2 Sockets=2 CoresPerSocket=4", (2, 2, 4, 1)),
-    ("Boards=2 Sockets=2 CoresPerSocket=3", (12, 4, 3, 1)),
+    ("Boards=2 Sockets=2 CoresPerSocket=3", (6, 2, 3, 1)),
+    ("Boards=2 SocketsPerBoard=2 CoresPerSocket=3", (12, 4, 3, 1)),
     ("Boards=2 Sockets=4 CoresPerSocket=3 CPUs=12", (12, 4, 3, 1)),
     ("Boards=2 CoresPerSocket=3", (6, 2, 3, 1)),
 ])
@@ -193,6 +271,12 @@ def test_topology_is_derived(tmp_path, written, shape):
     assert reading.findings == []
     assert tuple(reading.nodes["n"].get(field, 0) for field in
                  ("cpus", "sockets", "cores_per_socket", "threads_per_core")) == shape
+
+
+def test_sockets_replace_a_default_per_board(tmp_path):
+    reading = read(tmp_path, "NodeName=DEFAULT Boards=2 SocketsPerBoard=4\n"
+                             "NodeName=a Sockets=2\nNodeName=b")
+    assert [node["sockets"] for node in reading.nodes.values()] == [2, 8]
 
 
 def test_default_lines_add_up_and_hold_for_the_lines_below(tmp_path):
@@ -243,6 +327,8 @@ def test_node_sets_and_down_nodes_may_come_before_their_nodes(tmp_path):
      lambda r: r.settings["kill_wait_ms"] == 2000),
     ({"slurm": "NodeName=n CPUs=1 Procs=2"}, "CPUs= comes twice in one line",
      lambda r: r.nodes["n"]["cpus"] == 2),
+    ({"slurm": "NodeName=n Boards=2 SocketsPerBoard=2 Sockets=3"}, "SocketsPerBoard= is used",
+     lambda r: r.nodes["n"]["sockets"] == 4),
     ({"slurm": "NodeName=n CPUs=7 Sockets=2 CoresPerSocket=4"}, "so 8 is used",
      lambda r: r.nodes["n"]["cpus"] == 8),
     ({"slurm": "DefMemPerNode=9\nDefMemPerCPU=2"}, "DefMemPerNode is used",
@@ -266,10 +352,6 @@ def test_node_sets_and_down_nodes_may_come_before_their_nodes(tmp_path):
      "slurm.conf does not define n[2-3]", lambda r: len(r.gres_lines) == 1),
     ({"slurm": "KillWait=1", "cgroup": "AllowedDevicesFile=/a"}, "never re-opens a GPU",
      lambda r: "no_fence" not in r.settings["cgroup"]),
-    ({"slurm": "MpiDefault=pmix_v4"}, "srun does not start MPI ranks connected",
-     lambda r: r.listing["MpiDefault"] == "pmix_v4"),
-    ({"slurm": "MpiDefault=None\nMpiDefault=pmi2"}, "slurm.conf:2: MpiDefault has no effect",
-     lambda r: r.listing["MpiDefault"] == "pmi2"),
     ({"slurm": "KillWait=1", "plugstack": "# required a.so\n\noptional\tb.so pin=1 # c"},
      "plugstack.conf:3: the optional plugin b.so is ignored", lambda r: "pin=" not in str(vars(r))),
     ({"slurm": "KillWait=1\nInclude none-*.conf"}, "no file matches", lambda r: not r.nodes),
@@ -292,14 +374,31 @@ def test_one_gres_conf_serves_nodes_with_and_without_gpus(tmp_path):
         {"nodes": ["cpu"], "autodetect": "off", "where": "gres.conf:4"}]
 
 
+def test_the_policy_is_listed_with_what_it_implies(tmp_path):
+    plain = read(tmp_path, "KillWait=1").listing
+    assert (plain["PriorityType"], plain["AccountingStorageEnforce"]) == ("priority/basic", "none")
+    reading = read(tmp_path, "AccountingStorageEnforce=safe\nPriorityWeightFairshare=5\n"
+                   "PriorityMaxAge=1-12\nPreemptExemptTime=0:30")
+    assert reading.findings == []
+    assert [reading.listing[key] for key in (
+        "AccountingStorageEnforce", "PriorityType", "PriorityMaxAge", "PreemptExemptTime")] == [
+        "associations,limits,safe", "priority/multifactor", "1-12:00:00", "00:00:30"]
+    for line, fix in [("PreemptMode=CANCEL", "add PreemptType="),
+                      ("PriorityWeightTRES=gpu=1", "GRES/gpu=3000"),
+                      ("SchedulerParameters=bf_max_job_test=0", "from 1"),
+                      ("PartitionName=p TRESBillingWeights=CPU=nan", "NAME=WEIGHT")]:
+        assert fix in read(tmp_path, line).findings[0]
+
+
 @pytest.mark.parametrize("start, key, harmless, enforcing", [
-    ("", "AccountingStorageEnforce", "0", "limits,qos"),
+    ("", "AccountingStorageEnforce", "limits,qos", "wckeys"),
     ("", "InactiveLimit", "0", "60"),
     ("", "JobSubmitPlugins", '""', "lua"),
     ("", "MaxStepCount", "40000", "39999"),
     ("", "MaxTasksPerNode", "512", "511"),
     ("", "PreemptMode", "off", "SUSPEND,GANG"),
-    ("", "PriorityType", "priority/basic", "priority/multifactor"),
+    ("", "PriorityFlags", "MAX_TRES", "DEPTH_OBLIVIOUS"),
+    ("", "PrivateData", "jobs,usage", "nodes"),
     ("", "PrologFlags", "Alloc,Contain", "X11"),
     ("", "PrologFlags", "Alloc", "Serial"),
     ("", "SchedulerParameters", "bf_window=5,7,max_script_size=4194304", "Max_Script_Size=4194303"),
@@ -307,7 +406,7 @@ def test_one_gres_conf_serves_nodes_with_and_without_gpus(tmp_path):
     ("", "UsePAM", "0", "1"),
     ("NodeName=n", "CoreSpecCount", "0", "2"),
     ("NodeName=n", "State", "UNKNOWN", "CLOUD"),
-    ("PartitionName=p", "AllowAccounts", "ALL", "physics"),
+    ("PartitionName=p", "PreemptMode", "REQUEUE", "SUSPEND"),
     ("PartitionName=p", "MaxNodes", "1", "0"),
 ])
 def test_a_verdict_depends_on_the_value(tmp_path, start, key, harmless, enforcing):
@@ -436,3 +535,9 @@ def test_every_key_in_slurms_manual_has_a_verdict(page, section, table, values):
     known = {key.lower() for key in key_tables()[table]}
     assert len(keys) >= 3
     assert {key for key in keys if key.lower() not in known} == set()
+
+
+@pytest.mark.parametrize("value", ["0", "-1", "days", "2weeks", "2daysago", "1.5", "9" * 20])
+def test_a_doubtful_age_purges_nothing(tmp_path, value):
+    error, = read(tmp_path, f"PurgeJobAfter={value}").errors
+    assert "hours, days or months" in error

@@ -29,10 +29,10 @@ static int load(const char *text, struct config *config, struct error *err)
     return conf_load("slurm.conf", config, err);
 }
 
-#define UNSUPPORTED_LINES             \
-    "PartitionName=a AllowQos=long\n" \
-    "JobSubmitPlugins=lua\n"          \
-    "PartitionName=b allowqos=short\n"
+#define UNSUPPORTED_LINES              \
+    "PartitionName=a Alternate=long\n" \
+    "JobSubmitPlugins=lua\n"           \
+    "PartitionName=b alternate=short\n"
 
 static void every_refusal_comes_at_once_in_the_files_order(void **state)
 {
@@ -45,11 +45,11 @@ static void every_refusal_comes_at_once_in_the_files_order(void **state)
     assert_null(config.path);
     strv_split(&lines, err.text, "\n");
     assert_int_equal(lines.count, 6);
-    assert_contains(lines.items[0], "/slurm.conf:1: AllowQos=long is not supported");
+    assert_contains(lines.items[0], "/slurm.conf:1: Alternate=long is not supported");
     assert_contains(lines.items[1], "/slurm.conf:2: JobSubmitPlugins=lua is not supported");
-    assert_contains(lines.items[2], "/slurm.conf:3: AllowQos=short is not supported");
+    assert_contains(lines.items[2], "/slurm.conf:3: Alternate=short is not supported");
     assert_contains(lines.items[3], "/slurm.conf:4: unknown key KilWait; did you mean KillWait?");
-    assert_string_equal(lines.items[5], "#berth: waive AllowQos,JobSubmitPlugins");
+    assert_string_equal(lines.items[5], "#berth: waive Alternate,JobSubmitPlugins");
 }
 
 static void the_line_that_is_offered_makes_the_file_load(void **state)

@@ -93,7 +93,7 @@ static void a_job_keeps_its_gpu_when_the_nodes_list_is_reordered(void **state)
     gpus[1] = first;
     say_hello(&cluster);
     int64_t second = submit(&cluster, ONE_GPU);
-    assert_string_equal(job_of(&cluster, second)->grant.gpus.items[0].uuid, "GPU-1");
+    assert_string_equal(job_of(&cluster, second)->grants.items[0].gpus.items[0].uuid, "GPU-1");
 }
 
 static void only_a_failed_gpu_costs_its_job(void **state)
@@ -164,7 +164,8 @@ static void do_something(struct cluster *cluster, uint64_t *seed, int64_t *last_
     else if (choice < 76)
         cancel(cluster, ALICE, id);
     else if (choice < 84)
-        core_hold(cluster->core, ROOT, &(struct hold_request){id, below(seed, 2)}, 0, NULL);
+        core_order_job(cluster->core, ROOT, &(struct job_order){{id}, below(seed, JOB_RELEASE + 1)},
+                       0, NULL);
     else if (choice < 86 && cluster->spool.count)
         vec_remove(&cluster->spool, cluster->spool.count - 1); /* the launch never arrived */
     else if (choice < 90)
@@ -187,20 +188,20 @@ static int check_nothing_is_given_twice(const struct cluster *cluster, int64_t l
     for (int64_t id = 1; id <= last_id; id++) {
         const struct job *job = job_of(cluster, id);
 
-        if (!job || state_is_final(job->state))
+        live += job && !state_is_final(job->state);
+        if (!job || state_is_final(job->state) || !job->grants.count)
             continue;
 
-        AUTO(bitmap) own = grant_gpu_indexes(&job->grant, &cluster->node.inventory.gpus);
+        AUTO(bitmap) own = grant_gpu_indexes(job->grants.items, &cluster->node.inventory.gpus);
         bitmap_add_all(&gpus, &own);
-        bitmap_add_all(&cpus, &job->grant.cpus);
+        bitmap_add_all(&cpus, &job->grants.items->cpus);
         gpus_given += bitmap_count(&own);
-        cpus_given += bitmap_count(&job->grant.cpus);
-        live++;
+        cpus_given += bitmap_count(&job->grants.items->cpus);
     }
     assert_int_equal(bitmap_count(&gpus), gpus_given);
     assert_int_equal(bitmap_count(&cpus), cpus_given);
     vec_each (step, &cluster->spool)
-        assert_non_null(job_of(cluster, step->key.job_id)->grant.node);
+        assert_non_null(job_of(cluster, step->key.job_id)->grants.items);
     return live;
 }
 
@@ -220,13 +221,13 @@ static void whatever_happens_nothing_is_given_twice_and_every_job_ends(void **st
             gpu->failed = false;
         }
         for (int64_t id = 1; id <= last_id; id++)
-            core_hold(cluster.core, ROOT, &(struct hold_request){id, true}, 0, NULL);
+            core_order_job(cluster.core, ROOT, &(struct job_order){{id}, JOB_RELEASE}, 0, NULL);
         resume(&cluster);
         say_hello(&cluster);
         while (cluster.spool.count) {
             end_step(&cluster, 0, STATE_COMPLETED);
             for (int64_t id = 1; !cluster.spool.count && id <= last_id; id++)
-                core_hold(cluster.core, ROOT, &(struct hold_request){id, true}, 0, NULL);
+                core_order_job(cluster.core, ROOT, &(struct job_order){{id}, JOB_RELEASE}, 0, NULL);
             settle(&cluster);
         }
         assert_int_equal(check_nothing_is_given_twice(&cluster, last_id), 0);

@@ -9,12 +9,12 @@ static void jobs_get_different_gpus_and_cpus_near_them(void **state)
     int64_t first = submit(&cluster, GPUS(1)), second = submit(&cluster, GPUS(1));
     int64_t third = submit(&cluster, GPUS(1));
 
-    assert_string_equal(job_of(&cluster, first)->grant.gpus.items[0].uuid, "GPU-0");
-    assert_string_equal(job_of(&cluster, second)->grant.gpus.items[0].uuid, "GPU-1");
-    assert_text(bitmap_format(&job_of(&cluster, second)->grant.cpus), "4");
+    assert_string_equal(job_of(&cluster, first)->grants.items[0].gpus.items[0].uuid, "GPU-0");
+    assert_string_equal(job_of(&cluster, second)->grants.items[0].gpus.items[0].uuid, "GPU-1");
+    assert_text(bitmap_format(&job_of(&cluster, second)->grants.items[0].cpus), "4");
     assert_reason(&cluster, third, Resources);
     end_job(&cluster, second, STATE_COMPLETED);
-    assert_string_equal(job_of(&cluster, third)->grant.gpus.items[0].uuid, "GPU-1");
+    assert_string_equal(job_of(&cluster, third)->grants.items[0].gpus.items[0].uuid, "GPU-1");
 }
 
 static void each_gpu_of_a_job_has_cpus_near_it(void **state)
@@ -22,7 +22,7 @@ static void each_gpu_of_a_job_has_cpus_near_it(void **state)
     AUTO(cluster) cluster = cluster_of(8, 2);
     int64_t id = submit(&cluster, (struct demand){.gpus = "2", .cpus_per_task = 4});
 
-    assert_text(bitmap_format(&job_of(&cluster, id)->grant.cpus), "0-1,4-5");
+    assert_text(bitmap_format(&job_of(&cluster, id)->grants.items[0].cpus), "0-1,4-5");
 }
 
 static void a_small_job_does_not_take_what_a_large_one_waits_for(void **state)
@@ -89,7 +89,7 @@ static void a_request_that_can_never_run_is_refused_and_uses_no_id(void **state)
         {{.gres = "fpga:1"}, "there is no resource 'fpga'; the only one is gpu"},
         {{.constraint = "fast"}, "no node has the feature 'fast'"},
         {{.constraint = "(a|b"}, "Invalid feature specification"},
-        {{.nodes = 2}, "2 nodes, but the cluster has one"},
+        {{.nodes = 2}, "2 nodes, but the partition main has 1 that would do"},
         {{.ntasks = -1}, "Task count specification invalid"},
     };
     AUTO(cluster) cluster = cluster_of(8, 2);
@@ -123,10 +123,11 @@ static void a_released_job_takes_its_place_again(void **state)
     int64_t running = submit(&cluster, GPUS(1)), held = submit(&cluster, GPUS(1));
 
     submit(&cluster, GPUS(1));
-    assert_int_equal(core_hold(cluster.core, ALICE, &(struct hold_request){held}, 0, NULL), 0);
-    assert_int_equal(core_hold(cluster.core, BOB, &(struct hold_request){held, true}, 0, NULL), -1);
-    assert_int_equal(core_hold(cluster.core, ALICE, &(struct hold_request){held, true}, 0, NULL),
-                     0);
+    assert_int_equal(core_order_job(cluster.core, ALICE, &(struct job_order){{held}}, 0, NULL), 0);
+    assert_int_equal(
+        core_order_job(cluster.core, BOB, &(struct job_order){{held}, JOB_RELEASE}, 0, NULL), -1);
+    assert_int_equal(
+        core_order_job(cluster.core, ALICE, &(struct job_order){{held}, JOB_RELEASE}, 0, NULL), 0);
     end_job(&cluster, running, STATE_COMPLETED);
     assert_state(&cluster, held, RUNNING);
 }
@@ -146,6 +147,25 @@ static void an_ended_job_is_forgotten_after_min_job_age(void **state)
     assert_true(ints_contain(&changes.forgotten_jobs, id));
 }
 
+static void a_new_end_becomes_a_limit_in_whole_minutes(void **state)
+{
+    AUTO(cluster) cluster = cluster_of(8, 1);
+    int64_t running = submit(&cluster, GPUS(1)), waiting = submit(&cluster, GPUS(1));
+    int64_t start_ms = cluster.now_ms, now_ms = start_ms + 90000;
+    struct job_update update = {{running}, {(char *[]){"time_limit_min"}, 1}, .end_ms = now_ms};
+
+    assert_int_equal(core_update_job(cluster.core, ALICE, &update, now_ms, NULL), -1);
+    update.end_ms = start_ms + 300000;
+    assert_int_equal(core_update_job(cluster.core, ALICE, &update, now_ms, NULL), 0);
+    assert_int_equal(job_of(&cluster, running)->spec.time_limit_min, 5);
+    update.end_ms++;
+    assert_int_equal(core_update_job(cluster.core, ALICE, &update, now_ms, NULL), -1);
+    assert_int_equal(core_update_job(cluster.core, ROOT, &update, now_ms, NULL), 0);
+    assert_int_equal(job_of(&cluster, running)->spec.time_limit_min, 6);
+    update.job.id = waiting;
+    assert_int_equal(core_update_job(cluster.core, ROOT, &update, now_ms, NULL), -1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -159,6 +179,7 @@ int main(void)
         cmocka_unit_test(a_retry_makes_no_second_job_unless_it_is_another_users),
         cmocka_unit_test(a_released_job_takes_its_place_again),
         cmocka_unit_test(an_ended_job_is_forgotten_after_min_job_age),
+        cmocka_unit_test(a_new_end_becomes_a_limit_in_whole_minutes),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "base/buf.h"
-#include "model/gres.h"
+#include "model/shape.h"
 
 struct example {
     struct demand demand;
@@ -11,10 +11,10 @@ struct example {
 /* As "TYPE=COUNT ...", with `*` for any type. */
 static char *asks_of(const struct demand *demand)
 {
-    AUTO(gpu_asks) asks = {0};
+    AUTO(gpu_asks) asks = shape_total_gpus(demand);
     struct buf text = {0};
 
-    assert_int_equal(gpu_asks_parse(&asks, demand, NULL), 0);
+    assert_int_equal(shape_totals(demand).nodes, 1);
     vec_each (ask, &asks) {
         buf_separate(&text, " ");
         buf_printf(&text, "%s=%d", ask->type ?: "*", (int)ask->count);
@@ -57,18 +57,18 @@ static void bad_requests_are_refused_with_their_cause(void **state)
         {{.gres = "gpu:a:b"}, "should be"},
         {{.gpus = "0.5"}, "'0.5' should be [TYPE:]COUNT"},
         {{.gpus = "99999999999999999999"}, "should be"},
-        {{.gres = "gpu:1", .gpus = "2"}, "different numbers"},
-        {{.gres = "gpu:a:1", .gpus = "b:1"}, "different types"},
+        {{.nodes = 1, .gres = "gpu:1", .gpus = "2"}, "different numbers"},
+        {{.gres = "gpu:a:1", .gpus = "b:1"}, "types of GPU"},
     };
 
     each_row (row, cases) {
-        AUTO(gpu_asks) asks = {0};
+        AUTO(shape) shape = {0};
         AUTO(error) err = {0};
 
-        assert_int_equal(gpu_asks_parse(&asks, &row->demand, &err), -1);
+        assert_int_equal(shape_init(&shape, &row->demand, &err), -1);
         assert_contains(err.text, "Invalid generic resource (gres) specification\n");
         assert_contains(err.text, row->expected);
-        assert_int_equal(asks.count, 0);
+        assert_int_equal(shape.gpus.count, 0);
     }
 }
 

@@ -5,12 +5,13 @@
 static const struct job example = {
     .id = 42,
     .spec = {.name = "train", .work_dir = "/w"},
-    .grant.node = "n1",
+    .grants = {(struct grant[]){{"n1"}}, 1},
 };
 
 static char *expand(const char *pattern, int64_t step_id)
 {
-    return pattern_expand(pattern, "/w", &(struct pattern_values){&example, "ann", step_id, 3});
+    return pattern_expand(pattern, "/w",
+                          &(struct pattern_values){&example, "ann", step_id, 3, "n1"});
 }
 
 static void each_letter_is_replaced(void **state)
@@ -56,6 +57,16 @@ static void batch_files_have_defaults(void **state)
     assert_text(pattern_batch_path(&job, "ann", 2), "/dev/null");
 }
 
+static void an_arrays_task_has_a_file_of_its_own(void **state)
+{
+    struct job job = example;
+    const struct pattern_values values = {&job, .node = "n2", .node_index = 1};
+
+    job.array = (struct array){.id = 40, .task = 13};
+    assert_text(pattern_expand("%A %3a %b %j %N %2n", "/w", &values), "/w/40 013 3 42 n2 01");
+    assert_text(pattern_batch_path(&job, "ann", 1), "/w/slurm-40_13.out");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -65,6 +76,7 @@ int main(void)
         cmocka_unit_test(a_backslash_turns_replacement_off),
         cmocka_unit_test(the_directory_is_not_a_pattern),
         cmocka_unit_test(batch_files_have_defaults),
+        cmocka_unit_test(an_arrays_task_has_a_file_of_its_own),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,7 @@
 
 #include "base/str.h"
 #include "proto/codec.h"
+#include "proto/skim.h"
 
 static const char *const colour_names[] = {"red", "green", NULL};
 
@@ -127,6 +128,48 @@ static void malformed_input_leaves_the_record_zeroed(void **state)
     }
 }
 
+/* Returns whether it was skimmed. The copy has no NUL, so that ASan sees any read beyond it. */
+static bool skim_agrees_with_jansson(const char *text, size_t length)
+{
+    AUTO_FREE char *copy = memcpy(mem_resize(NULL, MAX(length, 1), 1), text, length);
+    AUTO(sample) skimmed = {0}, parsed = {0};
+    bool accepted = skim_record((struct skim){copy, copy + length}, "", &sample_schema, &skimmed);
+    json_auto_t *json = json_loadb(copy, length, 0, NULL);
+
+    if (accepted)
+        assert_int_equal(codec_decode(&sample_schema, json, &parsed, NULL), 0);
+
+    AUTO_FREE char *expected = codec_to_text(&sample_schema, &parsed);
+    assert_text(codec_to_text(&sample_schema, &skimmed), expected);
+    return accepted;
+}
+
+static void skimming_accepts_only_what_jansson_does(void **state)
+{
+    static const char *const texts[] = {
+        full, "{\"number\":9223372036854775807,\"text\":\"a\\\"\\n\\u001f\xc3\xa9\\\\\"}"};
+
+    each_row (text, texts) {
+        size_t length = strlen(*text);
+
+        assert_true(skim_agrees_with_jansson(*text, length));
+        for (size_t at = 0; at < length; at++) {
+            AUTO_FREE char *shorter = str_format("%.*s%s", (int)at, *text, *text + at + 1);
+
+            assert_false(skim_agrees_with_jansson(*text, at));
+            skim_agrees_with_jansson(shorter, length - 1);
+            for (const char *c = "\1 \",-.089:[\\]e{}\x7f\xff"; *c; c++) {
+                AUTO_FREE char *longer = str_format("%.*s%c%s", (int)at, *text, *c, *text + at);
+                AUTO_FREE char *other = str_copy(*text);
+
+                other[at] = *c;
+                skim_agrees_with_jansson(other, length);
+                skim_agrees_with_jansson(longer, length + 1);
+            }
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -135,6 +178,7 @@ int main(void)
         cmocka_unit_test(unknown_fields_are_ignored),
         cmocka_unit_test(any_bytes_survive),
         cmocka_unit_test(malformed_input_leaves_the_record_zeroed),
+        cmocka_unit_test(skimming_accepts_only_what_jansson_does),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

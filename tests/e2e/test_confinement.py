@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from confinement import HYBRID, SCENARIO, TWO_GPUS, V1, V2, expected
-from harness import gate, is_alive, needs_root, needs_two_cpus, until
+from harness import cgroups_of, gate, is_alive, needs_root, needs_two_cpus, until
 from nvidia import gpu, private_dev, write_scene
 
 HAS_V1 = Path("/sys/fs/cgroup/devices/devices.deny").exists()
@@ -44,6 +44,25 @@ def test_simulated_gpus_are_fenced_for_other_users(cluster):
     script = TRY_DEVICES.format(cluster.dir / "dev/gpu?")
     assert cluster.batch("--gpus=simulated:1", "--wrap", script, user="nobody") == "open\ndenied\n"
     assert cluster.batch("--wrap", script, user="nobody") == "denied\ndenied\n"
+
+
+@needs_root
+def test_a_cgroup_that_an_earlier_attempt_left_is_not_used_again(cluster):
+    script = f"echo $$ >pid; {gate('go')}; {TRY_DEVICES.format(cluster.dir / 'dev/gpu?')}"
+    job = cluster.submit("--gpus=1", "--wrap", script)
+    groups = [each for each in cgroups_of(int(cluster.await_file("pid"))) if "step_" in each.name]
+    (cluster.work / "pid").unlink()
+    cluster.run("scontrol", "requeuehold", job)
+    cluster.await_state(job, "PENDING")
+    for group in groups:
+        (group / "left").mkdir(parents=True)
+    cluster.run("scontrol", "update", f"JobId={job}", "StartTime=now")
+    cluster.run("scontrol", "release", job)
+    cluster.await_file("pid")
+    assert groups and not any((group / "left").exists() for group in groups)
+    (cluster.work / "go").touch()
+    cluster.await_state(job, "COMPLETED")
+    assert cluster.await_file(f"slurm-{job}.out").endswith("open\ndenied\n")
 
 
 @needs_root

@@ -163,13 +163,13 @@ def test_a_job_is_requeued_when_the_power_was_cut(cluster):
 
 
 def test_jobs_of_a_database_that_is_gone_are_ended_before_their_gpus_are_reused(cluster):
-    _, supervisor = start_gated(cluster, "true", "--gpus=2")
+    cluster.submit("--gpus=2", "--wrap", f"echo $$ >script; {gate('never')}")
+    script = int(cluster.await_file("script"))
     cluster.down()
     for path in (cluster.dir / "state").iterdir():
         path.unlink()
     cluster.up()
-    assert not is_alive(supervisor)
-    assert cluster.batch("--gpus=2", "--wrap", "echo new") == "new\n"
+    assert cluster.batch("--gpus=2", "--wrap", f"[ -e /proc/{script} ] || echo gone") == "gone\n"
 
 
 def test_a_renamed_node_keeps_its_jobs(cluster):
@@ -218,9 +218,34 @@ def test_nothing_is_acknowledged_or_launched_before_it_is_committed(cluster):
         db.execute("BEGIN IMMEDIATE")
         sbatch = cluster.start("sbatch", "--wrap", "echo >ran")
         until(lambda: "cannot commit" in (cluster.dir / "log/controller.log").read_text())
-        assert sbatch.poll() is None and not (cluster.work / "ran").exists()
-    assert sbatch.communicate(timeout=60)[0] == "Submitted batch job 1\n"
-    cluster.await_file("ran")
+        out, err = sbatch.communicate(timeout=60)
+        assert (sbatch.returncode, out) == (1, "") and "database is locked" in err
+    until(lambda: cluster.node_state("node1") == "idle")
+    assert cluster.batch("--wrap", "echo $SLURM_JOB_ID") == "1\n"
+    assert not (cluster.work / "ran").exists()
+
+
+@pytest.mark.parametrize("change, listing, before", [
+    ("scancel 1", "squeue -h -t all -o %T -j 1", "PENDING"),
+    ("scancel 2_1", "squeue -h -r -o %i -j 2", "2_1\n2_2"),
+    ("scontrol update NodeName=node1 State=DRAIN Reason=fan", "sinfo -h -o %E", "none"),
+    ("scontrol release 1", "sinfo -h -O CPUsState:2", "0/")],
+    ids=["job", "task", "node", "use"])
+def test_no_listing_shows_a_change_before_it_is_committed(cluster, change, listing, before):
+    def has_failed():
+        shown.add(cluster.out(*listing.split()))
+        return changer.poll() is not None
+
+    cluster.submit("-H", "--wrap", "true")
+    cluster.submit("-H", "--array=1-2", "--wrap", "true")
+    shown = {cluster.out(*listing.split())}
+    with closing(sqlite3.connect(cluster.dir / "state/berth.db", isolation_level=None)) as db:
+        db.execute("BEGIN IMMEDIATE")
+        changer = cluster.start(*change.split())
+        until(has_failed)
+        assert "database is locked" in changer.communicate()[1]
+    until(lambda: cluster.node_state("node1") == "idle")
+    assert {text for text in shown if "cannot save its state" not in text} == {before}
 
 
 def test_a_plain_up_after_a_crash_starts_the_same_cluster(stopped):
@@ -233,6 +258,44 @@ def test_a_plain_up_after_a_crash_starts_the_same_cluster(stopped):
     stopped.down()
     stopped.run(*plain, "--conf=none", "--simulate-gpus=0")
     assert stopped.out("sinfo", "-ho", "%P %l %N %G") == "main* infinite node1 (null)"
+
+
+def test_a_directory_of_the_spool_keeps_nothing_of_one_step_for_the_next(cluster):
+    spare = cluster.dir / "spool/spare-0"
+    look = "stat -c %i $(dirname $0); echo $SECRET"
+    first = cluster.batch("--wrap", f"{look}; exit 1", env={"SECRET": "x" * 9999}, state="FAILED")
+    until(lambda: {path.suffix for path in spare.glob("*")} == {".blank"})
+    assert [path.read_text() for path in spare.iterdir()] == ["", ""]
+    assert cluster.batch("--wrap", look) == f"{first.split()[0]}\n\n"
+
+
+def nursery_of(cluster, pid_file):
+    return int(cluster.out("ps", "-o", "ppid=", cluster.await_file(pid_file).strip()))
+
+
+def test_a_nursery_that_is_killed_with_orders_in_hand_costs_no_job(cluster):
+    first = cluster.submit("--wrap", f"echo $PPID >first; {gate('go')}")
+    nursery = nursery_of(cluster, "first")
+    os.kill(nursery, signal.SIGSTOP)
+    second = cluster.submit("--wrap", "echo ran >>second")
+    (cluster.work / "go").touch()
+    cluster.await_state(first, "COMPLETED")
+    until((cluster.dir / f"spool/{second}.0.batch/control.sock").exists)
+    os.kill(nursery, signal.SIGKILL)
+    cluster.await_state(second, "COMPLETED")
+    assert cluster.await_file("second") == "ran\n"
+
+
+def test_the_nursery_leaves_with_its_agent_and_its_supervisors_stay(cluster):
+    job = cluster.submit("--wrap", f"echo $PPID >pid; {gate('go')}")
+    nursery = nursery_of(cluster, "pid")
+    cluster.crash("agent")
+    until(lambda: not is_alive(nursery))
+    assert cluster.out("ps", "-ww", "-o", "args=", cluster.await_file("pid").strip()).endswith(
+        f"berth-supervisor {cluster.dir}/spool/{job}.0.batch")
+    cluster.up()
+    (cluster.work / "go").touch()
+    cluster.await_state(job, "COMPLETED")
 
 
 def test_a_node_that_cannot_start_jobs_is_drained_and_fails_none(stopped):
@@ -262,6 +325,6 @@ def test_a_launch_that_crosses_a_hello_is_not_started_once_it_is_cancelled(clust
         cluster.run("scancel", "1.0")
     finally:
         os.kill(agent, signal.SIGCONT)
-    assert "cancelled before it started" in srun.communicate(timeout=60)[1]
+    assert "has been cancelled" in srun.communicate(timeout=60)[1]
     cluster.run("srun", "--jobid=1", "true")
     assert "step 1.0" not in (cluster.dir / "log/agent.log").read_text()

@@ -33,7 +33,7 @@ def kit():
                        env={**os.environ, "CFLAGS": "-fsanitize=address,undefined" * SANITIZED})
         (top / "build/gpu-check").rename(top / "gpu-check")
         shutil.rmtree(top / "build")
-        for stand_in in ("nvml", "cuda", "smi"):
+        for stand_in in ("nvml", "cuda", "smi", "mps"):
             shutil.copytree(BUILD / "tests" / stand_in, top / stand_in)
         (top / "tools").mkdir()
         for tool in TOOLS.split():
@@ -58,16 +58,17 @@ class Report:
             pytest.skip("no fence is possible on this machine")
 
 
-def check(cluster, kit, *lines, folder=None, smi=True, cuda=True, user=None, env=()):
+def check(cluster, kit, *lines, folder=None, smi=True, cuda=True, user=None, env=(),
+          only=("jobs",), path=None):
     """Run the check on the machine that the lines describe."""
     prefix = private_dev(minors_in(*lines)) if os.geteuid() == 0 else []
     if user:
         prefix += ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups"]
-    path = f"{kit}/tools" + f":{kit}/smi" * smi
+    path = path or f"{kit}/tools" + f":{kit}/smi:{kit}/mps" * smi
     env = {**write_scene(cluster.work / "scene", *lines), "TMPDIR": str(cluster.work),
            "LD_LIBRARY_PATH": f"{kit}/nvml" + f":{kit}/cuda" * cuda, **dict(env)}
     return Report(cluster.run(*prefix, "env", f"PATH={path}", (folder or kit / "gpu-check") / "run",
-                              env=env, status=None, timeout=300))
+                              *only, env=env, status=None, timeout=300))
 
 
 def processes_from(folder):
@@ -84,11 +85,12 @@ def processes_from(folder):
 @needs_two_cpus
 def test_everything_passes_on_a_healthy_machine_and_nothing_is_left(stopped, kit):
     foreign = {"SLURM_JOB_ID": "77", "SBATCH_PARTITION": "other", "CUDA_VISIBLE_DEVICES": ""}
-    report = check(stopped, kit, *TWO_GPUS, env=foreign)
+    (stopped.work / "procs").mkdir()
+    report = check(stopped, kit, f"procdir {stopped.work}/procs", *TWO_GPUS, env=foreign, only=())
     report.need_fence()
     assert "with this machine's glibc" in report.text
-    assert report.text.endswith("\n14 passed, 0 failed, 0 not checked\n")
-    assert [path.name for path in stopped.work.iterdir()] == ["scene"]
+    assert report.text.endswith("\n19 passed, 0 failed, 0 not checked\n")
+    assert sorted(path.name for path in stopped.work.iterdir()) == ["procs", "scene"]
     until(lambda: not processes_from(kit))
 
 
@@ -149,6 +151,19 @@ def test_a_fence_that_cuda_does_not_feel_fails(stopped, kit):
 
 
 @needs_root
+def test_limits_that_cuda_does_not_feel_fail(stopped, kit):
+    """The driver lists no process, and the MPS daemon cannot be started."""
+    (stopped.work / "mps").mkdir()
+    (stopped.work / "mps/nvidia-cuda-mps-control").symlink_to(shutil.which("false"))
+    path = f"{kit}/tools:{stopped.work}/mps"
+    report = check(stopped, kit, "devdir /dev", gpu(0), only=("sharing",), path=path,
+                   env={"PATIENCE_S": "1"})
+    capped, counted, served = report.having("FAIL")
+    assert "over its share" in capped and "is RUNNING" in capped
+    assert "has 0 MiB" in counted and "It has 80 of 80" in served and "without MPS" in served
+
+
+@needs_root
 def test_an_unusable_gpu_fails(stopped, kit):
     report = check(stopped, kit, "devdir /dev", gpu(0, state="lost"), gpu(1), smi=False)
     assert [failure.split("\n")[0] for failure in report.having("FAIL")] == ["Every GPU is usable"]
@@ -172,10 +187,10 @@ def test_without_cuda_no_job_passes_for_seeing_no_gpu(stopped, kit):
 
 
 def test_without_a_gpu_or_nvidia_smi_it_says_so(stopped, kit):
-    report = check(stopped, kit, "driver-not-loaded", smi=False)
+    report = check(stopped, kit, "driver-not-loaded", smi=False, only=())
     assert report.having("PASS") == ["A private cluster starts and runs a job"]
     unchecked = "\n".join(report.having("NOT CHECKED"))
-    assert "no nvidia-smi in PATH" in unchecked and unchecked.count("no usable GPU") == 5
+    assert "no nvidia-smi in PATH" in unchecked and unchecked.count("no usable GPU") == 8
 
 
 def test_ptxas_accepts_the_kernel(kit, tmp_path):

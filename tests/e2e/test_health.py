@@ -185,6 +185,8 @@ def test_a_hardware_xid_outlasts_the_agent_and_ends_with_a_reset(host):
     host.become(gpu(0, xid=48), gpu(1))
     problem = host.await_problem(0, "Xid 48")
     assert f"scontrol update NodeName=NODE Gpu={uuid(0)} State=RESUME" in problem
+    why = host.cluster.out("berth", "why", "node1")
+    assert "or reboot. `scontrol" in why and "as it is." in why and "as it is.." not in why
     host.restart_agent()
     host.await_look(gpu(0), gpu(1))
     assert host.problems() == {0: problem}

@@ -1,23 +1,8 @@
-"""Large requests and large answers."""
-import json
-import socket
+"""Large answers."""
 import sqlite3
-import struct
 from contextlib import closing
 
 from harness import gate
-
-
-def test_a_submission_too_large_to_launch_is_refused(cluster):
-    body = {"spec": {"name": "big", "work_dir": "/"},
-            "payload": {"script": "#!/bin/sh\n", "env": ["A=" + "a" * (9 << 20)]}}
-    text = json.dumps({"type": "SUBMIT", "body": body}).encode()
-    with socket.socket(socket.AF_UNIX) as connection:
-        connection.connect(str(cluster.dir / "controller.sock"))
-        connection.sendall(struct.pack(">I", len(text)) + text)
-        answer = connection.makefile("rb")
-        assert b"over 8 MiB together" in answer.read(*struct.unpack(">I", answer.read(4)))
-    cluster.batch("--wrap", "true")
 
 
 def test_jobs_with_long_texts_can_still_be_listed(cluster):

@@ -71,6 +71,7 @@ def claims(header):
 
 def check(header):
     """The compiler's complaints about a text of nvml_api.h."""
+    header = header.partition("/* From here on")[0]
     types, mark, calls = header.replace("#pragma once", "").partition("#define NV_CALLS")
     return complaints("\n".join([
         "#define NVML_NO_UNVERSIONED_FUNC_DEFS",

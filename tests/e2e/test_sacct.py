@@ -2,7 +2,7 @@
 import os
 import re
 
-from harness import gate, needs_root
+from harness import gate, needs_root, until
 
 
 def rows(cluster, fields, *options, **more):
@@ -29,7 +29,7 @@ def test_steps_and_exit_codes(cluster):
 
     whole, batch, *_ = rows(cluster, "UID,NTasks,MaxRSS,TotalCPU", "--noconvert")
     assert re.fullmatch(rf"{os.getuid()}\|\|\|\d\d:\d\d\.\d{{3}}", whole)
-    assert re.fullmatch(r"\|1\|\d+K\|[\d:.]+", batch)
+    assert re.fullmatch(r"\|1\|\d+\|[\d:.]+", batch)
 
 
 def test_formats(cluster):
@@ -116,7 +116,79 @@ def test_refusals(stopped):
         ("-S 2020-01-02 -E 2020-01-01",
          "Start time (2020-01-02T00:00:00) requested is after end time (2020-01-01T00:00:00)."),
         ("--units x", "Invalid unit type 'x'"),
-        ("-D", "--duplicates is not supported by this version of Berth"),
+        ("-c", "--completion is not supported by this version of Berth"),
     ]:
         result = stopped.run("sacct", *options.split(), status=1)
         assert result.stderr.startswith(f"sacct: error: {message}") and not result.stdout
+
+
+def test_arrays(cluster):
+    array = cluster.submit("-a", "1-4%1", "--wrap", f"[ $SLURM_ARRAY_TASK_ID = 1 ] || {gate('go')}")
+    cluster.await_state(f"{array}_2", "RUNNING")
+
+    def ids(*options):
+        return [id.removeprefix(f"{array}_") for id in rows(cluster, "JobID", *options)]
+
+    assert ids("-j", array) == ["1", "1.batch", "2", "2.batch", "[3-4%1]"]
+    assert ids("-X", "--array", "-j", array) == ["1", "2", "3", "4"]
+    assert ids("-j", f"{array}_2.batch,{array}_4") == ["2.batch", "4"]
+    assert ids("-X", "-j", *rows(cluster, "JobIDRaw", "-X", "-j", f"{array}_1")) == ["1"]
+
+
+def test_a_requeued_job_never_looks_finished(cluster):
+    job = cluster.submit("--wrap", f"""
+        [ -e up ] && exit
+        trap '{gate("go")}; exit 1' TERM; echo >up; while :; do sleep 0.02; done""")
+    cluster.await_file("up")
+    cluster.run("scontrol", "requeuehold", job)
+    assert rows(cluster, "State", "-X", "-j", job) == ["REQUEUED"]
+    (cluster.work / "go").touch()
+    cluster.await_state(job, "PENDING")
+    assert rows(cluster, "JobID,State") == [f"{job}|PENDING"]
+    cluster.run("scontrol", "release", job)
+    cluster.await_state(job, "COMPLETED")
+
+    latest = [f"{job}|COMPLETED|1|node1", f"{job}.batch|COMPLETED||node1"]
+    earlier = [f"{job}|REQUEUED|0|node1", f"{job}.batch|CANCELLED||node1"]
+    fields = "JobID,State,Restarts,NodeList"
+    assert rows(cluster, fields) == latest
+    assert rows(cluster, fields, "-D") == earlier + latest
+    assert rows(cluster, fields, "-s", "RQ", "-j", job) == earlier
+
+
+def test_a_suspended_job(cluster):
+    job = cluster.submit("--wrap", gate("go"))
+    cluster.await_state(job, "RUNNING")
+    cluster.run("scontrol", "suspend", job)
+    elapsed = rows(cluster, "ElapsedRaw")
+    until(lambda: rows(cluster, "Suspended", "-X") >= ["00:00:01"])
+    assert rows(cluster, "ElapsedRaw") == elapsed
+    assert rows(cluster, "State", "-s", "S") == ["SUSPENDED", "SUSPENDED"]
+    assert cluster.out("squeue", "-h", "-o", "%t") == "S"
+    assert f" SecsPreSuspend={elapsed[0]} " in cluster.out("scontrol", "show", "job", job)
+    cluster.run("scontrol", "resume", job)
+
+
+def test_times_can_be_cut_to_the_window(cluster):
+    cluster.await_state(cluster.submit("--wrap", gate("go")), "RUNNING")
+    window = ("-S", "2099-01-01T10:00", "-E", "2099-01-01T10:30")
+    assert rows(cluster, "Start,End,Elapsed", "-T", *window) == 2 * [
+        "2099-01-01T10:00:00|2099-01-01T10:30:00|00:30:00"]
+    assert rows(cluster, "End", *window) == 2 * ["Unknown"]
+
+
+def test_more_filters(cluster):
+    cluster.await_state(cluster.submit("-J", "a", "-t", 5, "--wrap", "true"), "COMPLETED")
+    cluster.await_state(cluster.submit("-J", "b", "-t", 30, "-A", "lab", "--qos=high", "--wckey=k",
+                                       "--wrap", "true"), "COMPLETED")
+    held = cluster.submit("-J", "c", "-H", "--wrap", "true")
+
+    def names(*options):
+        return "".join(rows(cluster, "JobName", "-X", "-j", f"1,2,{held}", *options))
+
+    assert names("-g", os.getgid()) == names("-M", "all") == "abc"
+    assert names("-N", "node[1-2]") == names("-i", "1-2") == names("-k", 1, "-K", 30) == "ab"
+    assert names("--name", "A") == names("-k", 5) == "a"
+    assert names("-A", "LAB") == names("-q", "high") == names("-W", "k") == "b"
+    assert names("-R", "JobHeldUser") == "c"
+    assert names("-g", 54321) == names("-M", "other") == names("-I", "1K") == names("-C", "x") == ""

@@ -43,16 +43,50 @@ def test_a_script_is_looked_for_in_chdir_and_then_in_path(cluster):
 
 
 def test_a_flag_beats_a_variable_which_beats_a_directive(cluster):
-    script = SHELL + "#SBATCH -J script -t 1 --comment='a note' --mem-per-cpu=1G\n"
-    env = {"SBATCH_JOB_NAME": "variable", "SBATCH_TIMELIMIT": "2"}
+    script = SHELL + "#SBATCH -J script -t 1 --comment='a note' --mem=1G\n"
+    env = {"SBATCH_JOB_NAME": "variable", "SBATCH_TIMELIMIT": "2", "SBATCH_MEM_PER_CPU": "2G"}
     job = cluster.submit("-H", "-t", 3, "--mem=5", input=script, env=env)
     assert cluster.show(job, "%j|%l|%k|%m") == "variable|3:00|a note|5M"
+
+
+def test_a_bad_directive_is_quoted_legibly(cluster):
+    result = cluster.run("sbatch", input=SHELL + "#SBATCH\t-n0\t# \x1b\n", status=1)
+    assert ":2: #SBATCH -n0 # ?\n" in result.stderr
 
 
 def test_what_is_not_a_directive_is_left_alone(cluster):
     assert cluster.show(cluster.submit("-H", "--wrap", "#SBATCH -J a"), "%j") == "wrap"
     job = cluster.submit("-H", input=SHELL + "#SBATCH --ignore-pbs\n#PBS -N a\n")
     assert cluster.show(job, "%j") == "sbatch"
+
+
+def test_pbs_lines_beat_directives_and_lose_to_flags(cluster):
+    script = SHELL + "#PBS -N pbs -l walltime=2:00:00\n#SBATCH -J slurm --comment=c\n"
+    assert cluster.show(cluster.submit("-H", "-t5", input=script), "%j %l %k") == "pbs 5:00 c"
+    job = cluster.submit("-H", input=script, env={"SBATCH_IGNORE_PBS": "1"})
+    assert cluster.show(job, "%j") == "slurm"
+
+
+def test_verbose_lists_the_options_in_force(cluster):
+    errors = cluster.run("sbatch", "-vH", "-t5", input=SHELL + "#SBATCH -t 1 -J a\n").stderr
+    assert [line.split()[1::2] for line in errors.splitlines()[2:-2]] == [
+        ["time", "5"], ["job-name", "a"], ["verbose", "set"], ["hold", "set"]]
+
+
+def test_clusters_has_to_name_this_one(stopped):
+    stopped.configure("ClusterName=here\nNodeName=node1\nPartitionName=p Nodes=node1 Default=YES")
+    assert stopped.out("sbatch", "-H", "--parsable", "-M", "all", "--wrap", "true") == "1;here"
+    assert stopped.out("sbatch", "-H", "--wrap", "true", "-M", "here") == \
+        "Submitted batch job 2 on cluster here"
+    for command in "sbatch --wrap true", "srun true", "scancel 1", "scontrol ping":
+        result = stopped.run(*command.split(), env={"SLURM_CLUSTERS": "there"}, status=1)
+        assert "No cluster 'there' known by database." in result.stderr
+    assert stopped.out("squeue", "-ho", "%i").split() == ["1", "2"]
+
+
+def test_a_node_file_may_be_a_pipe(cluster):
+    job = cluster.submit("-H", "-F", "/dev/stdin", "--wrap", "true", input="node1\n")
+    assert cluster.show(job, "%n") == "node1"
 
 
 def test_files_follow_chdir_and_open_mode(cluster):
@@ -164,7 +198,7 @@ def test_a_bad_command_line_is_refused(stopped, options, status, words):
     (SHELL + "#SBATCH -J 'a\n", 1, "Unmatched `'`"),
     (SHELL + "#SBATCH --mem=1\n#SBATCH --mem-per-cpu=1\n", 1, "are mutually exclusive"),
     (SHELL + "\n#SBATCH -t soon\n", 255, "/job.sh:3: #SBATCH -t soon"),
-    (SHELL + "#PBS -l nodes=2\n", 255, "--ignore-pbs"),
+    (SHELL + "#PBS -l place=pack\n", 255, "--ignore-pbs"),
 ])
 def test_a_bad_script_is_refused(stopped, script, status, words):
     write(stopped, "job.sh", script)

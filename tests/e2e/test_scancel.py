@@ -1,6 +1,9 @@
 """scancel. Exit statuses, and the first line of each message, are Slurm's."""
+import resource
+
 import pytest
 
+import bounds
 from harness import gate, needs_root, until
 
 # Notes each signal in `log` under the name $1. It is ready once the file $1 has a line.
@@ -100,6 +103,9 @@ def test_a_job_must_pass_every_filter(cluster):
         ("-n a -p nosuch", [run, a, b, c]),
         ("-u 54321", [run, a, b, c]),
         ("-t SUSPENDED", [run, a, b, c]),
+        ("-A x", [run, a, b, c]),
+        ("-q x", [run, a, b, c]),
+        ("-R x", [run, a, b, c]),
         ("-w node2", [run, a, b, c]),
         ("-n a -t pd -p main", [run, b, c]),
         (f"-n b {b} {c}", [run, c]),
@@ -108,6 +114,21 @@ def test_a_job_must_pass_every_filter(cluster):
     ]:
         assert cluster.run("scancel", *options.split()).stderr == ""
         assert live(cluster) == left, options
+
+
+@pytest.mark.parametrize("files", [1000, 120], ids=["room", "few connections"])
+def test_many_jobs_are_cancelled_in_order_and_none_starts_meanwhile(cluster, files):
+    first = running(cluster, "--exclusive")
+    request = {**bounds.job(), "hold": False}
+    waiting = [bounds.ask(cluster, "SUBMIT", request)["body"]["id"] for _ in range(70)]
+    with bounds.caps_on(cluster):
+        pid, kind = cluster.pid("controller"), resource.RLIMIT_NOFILE
+        resource.prlimit(pid, kind, (files, resource.prlimit(pid, kind)[1]))
+        assert cluster.run("scancel", "-v", "--me").stderr == "".join(
+            f"scancel: Terminating job {each}\n" for each in (*waiting, first))
+    cluster.await_state(first, "CANCELLED")
+    assert cluster.out("sacct", "-nXP", "-o", "NodeList", "-j", ",".join(map(str, waiting))) == \
+        "\n".join(["None assigned"] * len(waiting))
 
 
 def test_a_job_that_is_gone_can_be_cancelled_but_not_signalled(cluster):
@@ -143,8 +164,9 @@ def test_only_the_owner_or_an_admin_may_cancel(cluster):
     (["-s", 0, 1], "Unknown job signal: 0"),
     (["-t", "foo"], "Invalid job state specified: foo"),
     (["-u", "no-such-user"], "Invalid user name: no-such-user"),
-    (["--qos=high"], "--qos is not supported"),
-    (["-w", "/hosts"], "a file in --nodelist is not supported"),
+    (["--sibling=a", 1], "--sibling is not supported"),
+    (["-w", "/dev/null"], "Hostlist is empty!"),
+    (["1_[2-"], "Invalid job id 1_[2-"),
     ([1], "Unable to contact slurm controller"),
 ])
 def test_a_mistake_is_refused(stopped, argv, words):

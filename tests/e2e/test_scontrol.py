@@ -131,7 +131,7 @@ def test_hold_and_release(cluster):
 def test_another_user_cannot_release_a_job(cluster):
     job = cluster.submit("-H", "--wrap", "true")
     assert cluster.run("scontrol", "release", job, user="nobody", status=1).stderr.startswith(
-        f"Access/permission denied for job {job}\n")
+        f"Invalid user id for job {job}\n")
     assert cluster.show(job, "%r") == "JobHeldUser"
 
 
@@ -151,12 +151,22 @@ def test_words_that_need_no_cluster(stopped):
     assert stopped.out("scontrol", "show", "hostlistsorted", stopped.work / "hosts") == "a[1-2],b"
 
 
+def test_commands_can_come_from_standard_input(cluster):
+    job = cluster.submit("-H", "--wrap", "true")
+    lines = f"update job {job} Comment='a b'\n\nnosuch\nshow job\nshow job\nquit\nrelease {job}\n"
+    result = cluster.run("scontrol", input=lines, status=1)
+    assert result.stdout.count("Comment=a b") == 2 and result.stderr == "invalid keyword: nosuch\n"
+    assert cluster.show(job, "%r") == "JobHeldUser"
+
+
 def test_refusals(cluster):
     for words, message in [
         ("show job 999", "slurm_load_jobs error: Invalid job id specified"),
         ("show job x", "scontrol_print_job error: Invalid job id specified"),
         ("sh job", "invalid keyword: sh"),
         ("show x", "invalid entity:x for keyword:show "),
+        ("relase 1", "invalid keyword: relase\nDid you mean release?\n"),
+        ("show ndoes=n1", "invalid entity:ndoes=n1 for keyword:show \nDid you mean nodes?\n"),
         ("hold", "too few arguments for keyword:hold"),
         ("hold x", "Invalid job id specified for job x"),
         ("show job 1 2", "too many arguments for keyword:show"),
@@ -165,7 +175,8 @@ def test_refusals(cluster):
         ("show hostnames n[1-", "scontrol: error: "),
         ("update", "too few arguments for update keyword"),
         ("update x=1", "No valid entity in update command"),
-        ("update job=1", "scontrol: error: 'update JobId' is not supported"),
+        ("update job=1", "No changes specified"),
+        ("update step=1.0", "scontrol: error: 'update StepId' is not supported"),
         ("update node=node1", "No changes specified"),
         ("update node=node1 x", "scontrol: error: Invalid input: x  Request aborted"),
         ("update node=node1 Comment=x", "Update of this parameter is not supported: Comment=x"),

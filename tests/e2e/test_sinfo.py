@@ -17,8 +17,9 @@ def test_the_usual_tables(cluster):
     assert table("-N") == ["NODELIST   NODES PARTITION STATE ", "node1          1     main* idle  "]
     assert table("-l")[1:] == [
         "PARTITION AVAIL  TIMELIMIT   JOB_SIZE ROOT OVERSUBS     GROUPS  NODES       STATE "
-        "NODELIST",
-        "main*        up   infinite 1-infinite   no       NO        all      1        idle node1"]
+        "RESERVATION NODELIST",
+        "main*        up   infinite 1-infinite   no       NO        all      1        idle "
+        "            node1"]
     assert table("-Nl")[1] == ("NODELIST   NODES PARTITION       STATE CPUS    S:C:T MEMORY "
                                "TMP_DISK WEIGHT AVAIL_FE REASON              ")
     assert table("-R") == ["REASON               USER      TIMESTAMP           NODELIST"]
@@ -61,6 +62,29 @@ def test_refusals(stopped):
         ("", "slurm_load_partitions: Unable to contact slurm controller (connect failure)"),
         ("-t bad", 'sinfo: error: Bad state string: "bad"'),
         ("-n n[1-", "sinfo: error: "),
-        ("-T", "sinfo: error: --reservation is not supported by this version of Berth"),
+        ("--yaml", "sinfo: error: --yaml is not supported by this version of Berth"),
     ]:
         assert stopped.run("sinfo", *options.split(), status=1).stderr.startswith(message)
+
+
+def test_nodes_of_different_sizes(stopped):
+    stopped.configure("""
+        NodeName=node1 CPUs=1 RealMemory=100
+        NodeName=n2 CPUs=4 RealMemory=1000
+        NodeName=n[3,10] CPUs=8 RealMemory=2000
+        NodeName=n11 CPUs=8 RealMemory=500 State=DOWN Reason=broken
+        PartitionName=zoo Nodes=n[2-3,10-11] MaxTime=60
+        PartitionName=alpha Nodes=node1,n2 Default=YES""")
+
+    def lines(*options, **more):
+        return stopped.out("sinfo", "-h", *options, **more).splitlines()
+
+    assert lines("-o", "%R %c %m %N") == ["zoo 4+ 500+ n[2-3,10-11]", "alpha 1+ 100+ n2,node1"]
+    assert lines("-e", "-p", "zoo", "-S", "-c", "-o", "%c %N") == ["8 n[3,10-11]", "4 n2"]
+    assert lines("-o", "%R", "-S", "P") == lines("-o", "%R", env={"SINFO_SORT": "-l"}) == [
+        "alpha", "zoo"]
+    assert lines("-N", "-o", "%N %R") == [
+        "n2 zoo", "n2 alpha", "n3 zoo", "n10 zoo", "n11 zoo", "node1 alpha"]
+    assert lines("-N", "-S", "-m,N", "-p", "zoo", "-o", "%n") == ["n3", "n10", "n2", "n11"]
+    assert lines("-r", "-o", "%N") == ["node1"]
+    assert lines("-d", "-o", "%N %D %C") == ["n[2-3,10-11] 4 0/20/8/28"]

@@ -157,7 +157,8 @@ def test_a_flag_replaces_its_rival_from_a_variable(site):
 
 
 def test_srun_is_not_misled_by_what_its_job_exports(site):
-    script = "echo $SLURM_CPUS_PER_GPU $SLURM_MEM_PER_GPU; srun -c1 --gres=none --mem=10 echo step"
+    script = ("echo $SLURM_CPUS_PER_GPU $SLURM_MEM_PER_GPU;"
+              "srun -n1 -c1 --gres=none --mem=10 echo step")
     assert site.batch("-G1", "--cpus-per-gpu=2", "--mem-per-gpu=100", "--wrap", script) == (
         "2 100\nstep\n")
     assert site.out("srun", "-Ca", "-G1", "--cpus-per-gpu=3", "printenv",

@@ -2,8 +2,6 @@
 import os
 import re
 
-import pytest
-
 from harness import needs_root
 from nvidia import gpu, minors_in, private_dev, write_scene
 
@@ -156,14 +154,6 @@ def test_the_node_line_loads_and_takes_every_gpu(stopped):
 
     result = merged(stopped, line.split(" ", 1)[1], "AutoDetect=nvml", scene=scene)
     assert (column(result, "Index"), result.stderr) == (["0", "1", "2"], "")
-
-
-@pytest.mark.parametrize("options, named", [
-    ([], "running as a daemon"), (["-D"], "-D"), (["-G", "-Z"], "-Z"),
-    (["--conf-server", "127.0.0.1"], "--conf-server")])
-def test_the_daemon_is_refused_by_name(stopped, options, named):
-    message = slurmd(stopped, *options, status=1).stderr
-    assert f"error: {named} is not supported" in message and "berth up" in message
 
 
 def test_help_and_version(stopped):

@@ -115,7 +115,7 @@ def test_refusals(cluster):
         ("-o %i -O Name", "squeue: error: -O (--Format) is incompatible with -o (--format)"),
         ("12", "squeue: error: Unrecognized option: 12"),
         ("--nosuch", "squeue: unrecognized option '--nosuch'"),
-        ("--json", "squeue: error: --json is not supported by this version of Berth"),
+        ("--yaml", "squeue: error: --yaml is not supported by this version of Berth"),
     ]:
         result = cluster.run("squeue", *options.split(), status=1)
         assert (result.stdout, result.stderr.split("\n")[0]) == ("", message)
@@ -124,3 +124,49 @@ def test_refusals(cluster):
 def test_an_outage_is_reported_as_tools_expect(stopped):
     assert stopped.run("squeue", "-h", "-j", 1, status=1).stderr.startswith(
         "slurm_load_jobs error: Unable to contact slurm controller")
+
+
+def test_an_arrays_waiting_tasks_share_a_line(cluster):
+    array = cluster.submit("-a", "0-9%1", "--wrap", gate("go"))
+    cluster.await_state(f"{array}_0", "RUNNING")
+
+    def ids(*options, **more):
+        return cluster.out("squeue", "-h", "-o", "%i", *options, **more).split()
+
+    assert ids() == [f"{array}_[1-9%1]", f"{array}_0"]
+    assert ids("-r", "-S", "i") == [f"{array}_{task}" for task in range(10)]
+    assert ids("-j", f"{array}_[2-3,7],{array}_5") == [f"{array}_[2-3,5,7%1]"]
+    assert cluster.show(f"{array}_4", "%i %F %K %A") == f"{array}_4 {array} 4 {array}"
+    assert ids("-j", f"{array}_77") == []
+
+    cluster.run("scontrol", "hold", f"{array}_4")
+    assert sorted(ids("-t", "PD")) == [f"{array}_4", f"{array}_[1-3,5-9%1]"]
+    assert ids("-t", "PD", "-S", "i", env={"SLURM_BITSTR_LEN": "7"})[1] == f"{array}_[1-3...%1]"
+    cluster.run("scontrol", "hold", array)
+    assert ids("-t", "PD") == [f"{array}_[1-9%1]"]
+    assert sorted(ids("-t", "PD", "--array-unique")) == [f"{array}_4", f"{array}_[1-3,5-9%1]"]
+
+
+def test_a_job_in_several_partitions(stopped):
+    stopped.configure("NodeName=node1\nPartitionName=a Nodes=ALL Default=YES State=DOWN\n"
+                      "PartitionName=b Nodes=ALL PriorityTier=5 State=DOWN")
+    first, both = (stopped.submit("-p", names, "--wrap", "true") for names in ("a", "a,b"))
+
+    def lines(*options):
+        return stopped.out("squeue", "-h", "-o", "%i %P", *options).splitlines()
+
+    assert lines("-p", "b") == [f"{both} a,b"]
+    assert lines("-P", "-S", "-p") == [f"{both} b", f"{first} a", f"{both} a"]
+    assert lines("-P", "-p", "b") == [f"{both} b"]
+
+
+def test_it_can_repeat_itself(cluster):
+    name = cluster.out("scontrol", "show", "config").split("ClusterName")[1].split()[1]
+    job = held(cluster)
+    with cluster.start("squeue", "-i1", "-M", "all", "-o", "%i") as squeue:
+        lines = [squeue.stdout.readline() for _ in range(10)]
+        squeue.kill()
+    assert lines[1:5] == lines[6:] == [f"CLUSTER: {name}\n", "JOBID\n", f"{job}\n", "\n"]
+    assert lines[0] != lines[5]
+    assert cluster.run("squeue", "-M", "other", status=1).stderr.startswith(
+        "squeue: error: No cluster 'other' known by database.\n")

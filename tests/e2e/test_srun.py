@@ -97,8 +97,9 @@ def test_one_interrupt_warns_and_the_next_reaches_the_task(cluster):
     srun, task = start_trapping(cluster)
     srun.send_signal(signal.SIGINT)
     assert srun.stderr.readline() == "srun: interrupt (one more within 1 sec to abort)\n"
-    assert is_alive(task)
     while True:
+        assert srun.stderr.readline() == "srun: StepId=1.0 task 0: running\n"
+        assert is_alive(task)
         srun.send_signal(signal.SIGINT)
         if "sending Ctrl-C" in srun.stderr.readline():
             break
@@ -106,13 +107,14 @@ def test_one_interrupt_warns_and_the_next_reaches_the_task(cluster):
     cluster.await_state(1, "CANCELLED")
 
 
-@pytest.mark.parametrize("number, status", [(signal.SIGTERM, 137), (signal.SIGHUP, 137),
-                                            (signal.SIGKILL, -9)])
-def test_the_job_ends_with_its_srun(cluster, number, status):
+@pytest.mark.parametrize("number, status, state", [
+    (signal.SIGTERM, 137, "FAILED"), (signal.SIGHUP, 137, "FAILED"),
+    (signal.SIGKILL, -9, "CANCELLED")])
+def test_the_job_ends_with_its_srun(cluster, number, status, state):
     srun, task = start_trapping(cluster)
     srun.send_signal(number)
     assert srun.wait(60) == status
-    cluster.await_state(1, "CANCELLED")
+    cluster.await_state(1, state)
     assert not is_alive(task)
 
 
@@ -150,7 +152,7 @@ def test_srun_hears_that_its_waiting_job_was_cancelled(cluster):
     srun = cluster.start("srun", "--hold", "true")
     srun.stderr.readline()
     cluster.run("scancel", 1)
-    assert "it was cancelled before it started" in srun.communicate(timeout=60)[1]
+    assert "has been cancelled" in srun.communicate(timeout=60)[1]
     assert srun.returncode == 1
 
 

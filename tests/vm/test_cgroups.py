@@ -1,17 +1,7 @@
 """The confinement scenario on kinds of cgroup that this machine may not have, under emulation."""
-import platform
-import re
-import shutil
-import subprocess
-from pathlib import Path
+from confinement import V1, V2, expected
+from machine import DEVICES, boot, make_root, needs_systemd
 
-import pytest
-
-from confinement import SCENARIO, TWO_GPUS, V1, V2, expected
-from harness import BUILD
-from nvidia import write_scene
-
-SYSTEMD = ["/lib/systemd/systemd", "/usr/bin/systemd-run"]
 MOUNTS = "mount -t proc proc /proc; mount -t sysfs sys /sys; mount -t devtmpfs dev /dev\n"
 MOUNT_V2 = MOUNTS + "mount -t cgroup2 v2 /sys/fs/cgroup\n"
 MOUNT_V1 = MOUNTS + """mount -t tmpfs v1 /sys/fs/cgroup
@@ -23,109 +13,30 @@ done
 SHARE_A_CGROUP = """echo +cpuset +memory >/sys/fs/cgroup/cgroup.subtree_control
 mkdir /sys/fs/cgroup/session; echo 0 >/sys/fs/cgroup/session/cgroup.procs
 """
-SET_UP = """export PATH=/berth:/bin:/usr/bin LD_LIBRARY_PATH=/nvml FAKE_NVML=/scene
-mknod /dev/nvidia0 c 195 0; mknod /dev/nvidia1 c 195 1; mknod /dev/nvidiactl c 195 255
-cd /work
-"""
-UNIT = """[Unit]
-DefaultDependencies=no
-[Service]
-ExecStart=/test
-StandardOutput=tty
-TTYPath=/dev/console
-"""
 
 
-@pytest.fixture(scope="session")
-def kernel(tmp_path_factory):
-    """Debian's cloud kernel, unpacked but not installed."""
-    kept = BUILD / "vm/vmlinuz"
-    if kept.exists():
-        return kept
-    if platform.machine() != "x86_64" or not shutil.which("apt-get"):
-        pytest.skip(f"needs Debian on x86-64 to fetch a kernel, or one at {kept}")
-    scratch = tmp_path_factory.mktemp("kernel")
-    fetch = """package=$(apt-cache depends linux-image-cloud-amd64 | sed -n 's/ *Depends: //p')
-               apt-get -qq download $package"""
-    subprocess.run(f"({fetch}) || (apt-get -qq update && {fetch}) && "
-                   "dpkg-deb --fsys-tarfile *.deb | tar -x --wildcards './boot/vmlinuz-*'",
-                   shell=True, cwd=scratch, check=True)
-    kept.parent.mkdir(exist_ok=True)
-    partial = shutil.copy(next(scratch.glob("boot/vmlinuz-*")), kept.parent / scratch.parent.name)
-    return Path(partial).replace(kept)
+def run(tmp_path, init, script):
+    make_root(tmp_path / "root")
+    return boot(tmp_path / "root", init, DEVICES + script)
 
 
-def install(root, source, target=None):
-    """Copy a program into the machine, with the libraries that it needs."""
-    needed = subprocess.run(["ldd", source], capture_output=True, text=True).stdout
-    libraries = [(path, path) for path in re.findall(r"(/\S+) \(0x", needed)]
-    for path, place in [(source, target or source), *libraries]:
-        copy = root / str(place).lstrip("/")
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(path, copy)
+def test_pure_v2(tmp_path):
+    assert run(tmp_path, MOUNT_V2, "/scenario") == expected(*V2)
 
 
-def write_script(path, text):
-    path.write_text(f"#!/bin/sh\n{text}\n")
-    path.chmod(0o755)
+def test_pure_v1(tmp_path):
+    assert run(tmp_path, MOUNT_V1, "/scenario") == expected(*V1)
 
 
-def make_root(root):
-    for name in "dev", "proc", "sys", "tmp", "run", "work", "etc/systemd/system":
-        (root / name).mkdir(parents=True)
-    install(root, shutil.which("busybox"), "/bin/busybox")
-    for name in subprocess.check_output(["busybox", "--list"], text=True).split():
-        if name != "busybox":
-            (root / "bin" / name).symlink_to("busybox")
-    for program in (BUILD / "bin").iterdir():
-        install(root, program, f"/berth/{program.name}")
-    install(root, BUILD / "tests/nvml/libnvidia-ml.so.1", "/nvml/libnvidia-ml.so.1")
-    install(root, SCENARIO, "/scenario")
-    write_scene(root / "scene", *TWO_GPUS)
-    (root / "etc/passwd").write_text("root:x:0:0::/:/bin/sh\n")
+@needs_systemd
+def test_from_a_shell_under_systemd(tmp_path):
+    assert run(tmp_path, None, "/scenario") == expected(*V2)
 
 
-def boot(kernel, root, init, script):
-    """Run `script` in a new machine, and return the lines that it prints."""
-    make_root(root)
-    write_script(root / "test", f"{SET_UP}echo; echo BEGIN; ({script}) 2>&1; echo END; poweroff -f")
-    if init:
-        write_script(root / "init", f"{init}exec /test")
-    else:
-        for program in SYSTEMD + list(map(str, Path("/lib/systemd").glob("systemd-executor"))):
-            install(root, program)
-        (root / "init").symlink_to(SYSTEMD[0])
-        shutil.copy("/etc/os-release", root / "etc")
-        (root / "etc/systemd/system/test.service").write_text(UNIT)
-    subprocess.run("find . | cpio -o -H newc --quiet >../initrd", shell=True, cwd=root, check=True)
-    console = subprocess.run(
-        ["qemu-system-x86_64", "-accel", "tcg", "-m", "768", "-smp", "2", "-nodefaults", "-nic",
-         "none", "-display", "none", "-serial", "stdio", "-no-reboot", "-kernel", kernel, "-initrd",
-         root.parent / "initrd", "-append", "console=ttyS0 loglevel=1 panic=-1 "
-         "systemd.unit=test.service systemd.show_status=0 systemd.log_level=crit"],
-        stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=900).stdout
-    printed = re.search(r"^BEGIN\n(.*)^END$", console, re.M | re.S)
-    assert printed, console
-    return printed[1].splitlines()
-
-
-def test_pure_v2(kernel, tmp_path):
-    assert boot(kernel, tmp_path / "root", MOUNT_V2, "/scenario") == expected(*V2)
-
-
-def test_pure_v1(kernel, tmp_path):
-    assert boot(kernel, tmp_path / "root", MOUNT_V1, "/scenario") == expected(*V1)
-
-
-@pytest.mark.skipif(not all(Path(path).exists() for path in SYSTEMD), reason="needs systemd")
-def test_from_a_shell_under_systemd(kernel, tmp_path):
-    assert boot(kernel, tmp_path / "root", None, "/scenario") == expected(*V2)
-
-
-def test_a_shared_cgroup_with_no_systemd_has_the_fence_and_says_what_it_lacks(kernel, tmp_path):
+def test_a_shared_cgroup_with_no_systemd_has_the_fence_and_says_what_it_lacks(tmp_path):
     script = """berth up --detach --dir cluster | grep -E 'Fence|Memory'
                 SLURM_CONF=cluster/slurm.conf srun cat /dev/nvidia0 2>&1 | head -1"""
-    assert boot(kernel, tmp_path / "root", MOUNT_V2 + SHARE_A_CGROUP, script) == [
+    assert run(tmp_path, MOUNT_V2 + SHARE_A_CGROUP, script) == [
         "  Fence: cgroup v2 BPF device filter, so a job can open only its own GPUs",
         "  Memory limits: none, so --mem only reserves (other processes share the cgroup "
         "/sys/fs/cgroup/session; start Berth alone in a cgroup)",

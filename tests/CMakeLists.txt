@@ -12,4 +12,8 @@ foreach(source ${unit_tests})
 endforeach()
 
 add_subdirectory(conf)
+add_subdirectory(crash)
 add_subdirectory(fakes)
+add_subdirectory(fuzz)
+add_subdirectory(sim)
+add_subdirectory(../bench/fleet fleet)

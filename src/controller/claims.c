@@ -1,11 +1,8 @@
 #include "controller/claims.h"
 
-#include "base/str.h"
-
 void claim_done(struct claim *claim)
 {
-    ints_done(&claim->caller.groups);
-    free(TAKE(claim->caller.host));
+    caller_done(&claim->caller);
 }
 
 void claims_done(struct claims *claims)
@@ -44,10 +41,7 @@ void claims_add(struct claims *claims, const struct claim *claim)
 
     struct claim *copy = vec_push(claims);
     *copy = *claim;
-    copy->caller.host = str_copy(claim->caller.host);
-    copy->caller.groups = (struct ints){0};
-    vec_each (group, &claim->caller.groups)
-        *vec_push(&copy->caller.groups) = *group;
+    copy->caller = caller_copy(claim->caller);
 }
 
 bool claims_take(struct claims *claims, int64_t peer, int64_t connection, struct claim *taken)

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 
-#include "base/str.h"
 #include "controller/agents.h"
 #include "controller/gate.h"
 #include "controller/intake.h"
@@ -59,8 +58,7 @@ static struct client *find(const struct clients *clients, int64_t id)
 
 static void client_done(struct client *client)
 {
-    ints_done(&client->caller.groups);
-    free(client->caller.host);
+    caller_done(&client->caller);
     buf_done(&client->unread);
     message_done(&client->request);
 }
@@ -135,16 +133,12 @@ void clients_take(struct clients *clients, int64_t peer, const char *host,
                   const struct visitor *visitor, const char *text, size_t length)
 {
     struct client *client = *vec_push(&clients->all) = mem_zeroed(sizeof *client);
+    struct caller caller = {visitor->uid, visitor->gid, visitor->groups, (char *)host};
     struct load *load = load_of(clients, peer);
     AUTO(error) err = {0};
 
-    *client =
-        (struct client){clients,
-                        ++clients->last_id,
-                        peer,
-                        visitor->connection,
-                        {visitor->uid, visitor->gid, visitor_copy(visitor).groups, str_copy(host)},
-                        length};
+    *client = (struct client){
+        clients, ++clients->last_id, peer, visitor->connection, caller_copy(caller), length};
     load->requests++;
     load->bytes += length;
     if (check_load(load, host, &err) < 0) {

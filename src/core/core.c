@@ -173,6 +173,21 @@ struct live_job *core_find_job(const struct core *core, int64_t id, struct error
     return NULL;
 }
 
+struct caller caller_copy(struct caller caller)
+{
+    struct caller copy = {caller.uid, caller.gid, .host = str_copy(caller.host)};
+
+    vec_each (group, &caller.groups)
+        *vec_push(&copy.groups) = *group;
+    return copy;
+}
+
+void caller_done(struct caller *copy)
+{
+    ints_done(&copy->groups);
+    free(TAKE(copy->host));
+}
+
 static int check_level(const struct core *core, struct caller caller, enum admin_level level,
                        struct error *err)
 {

@@ -24,6 +24,10 @@ struct caller {
     char *host; /* borrowed: the joined host that says so, or NULL on the controller's own */
 };
 
+/* For keeping one: the copy owns its groups and host. */
+struct caller caller_copy(struct caller caller);
+void caller_done(struct caller *copy);
+
 enum effect_kind {
     EFFECT_LAUNCH,      /* `step` of `job`, on `node` */
     EFFECT_SIGNAL,      /* `signal`, on `node` */

@@ -132,9 +132,9 @@ static void on_message(void *owner, const char *bytes, size_t length)
     struct agent *agent = owner;
     AUTO(message) message = {0};
     AUTO(error) err = {0};
-    struct enclosure enclosure;
+    struct enclosure enclosure = message_split(bytes, &length);
 
-    if (message_open(&message, &enclosure, bytes, length, &err) < 0) {
+    if (message_decode(&message, bytes, length, &err) < 0) {
         log_warning("%s", err.text);
         return;
     }

@@ -18,7 +18,6 @@
 #include "os/address.h"
 #include "os/rlimit.h"
 #include "os/socket.h"
-#include "proto/extent.h"
 
 enum {
     RETURN_MS = 10 * 1000, /* how long hosts are given to find a controller that has restarted */
@@ -434,11 +433,9 @@ static int handle(struct agents *agents, int64_t peer, const char *bytes, size_t
     struct clients *clients = agents->controller->clients;
     struct agent *agent = agent_of_peer(agents, peer);
     AUTO(message) message = {0};
-    struct enclosure enclosure;
+    struct enclosure enclosure = message_split(bytes, &length);
 
-    if (extent_check(bytes, length, err) < 0)
-        return -1;
-    if (message_open(&message, &enclosure, bytes, length, err) < 0)
+    if (message_decode_foreign(NULL, &message, bytes, length, err) < 0)
         return agent && err->code == ENOSYS ? 0 : -1; /* a newer agent does without an answer */
     if (message.type == MSG_ENROL)
         return on_enrol(agents, hub_peer(agents->hub, peer), message.body, err);

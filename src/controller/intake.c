@@ -3,7 +3,6 @@
 #include <errno.h>
 
 #include "controller/requests.h"
-#include "proto/extent.h"
 
 static int check_list(const char *what, size_t count, struct error *err)
 {
@@ -36,8 +35,7 @@ int intake_decode(struct message *request, const char *text, size_t length, stru
 {
     AUTO(message) decoded = {0};
 
-    if (extent_check(text, length, err) < 0 ||
-        message_decode_if(requests_include, &decoded, text, length, err) < 0)
+    if (message_decode_foreign(requests_include, &decoded, text, length, err) < 0)
         return -1;
     if (!decoded.body)
         return error_set(err, ENOSYS, "that message is not a request");

@@ -34,8 +34,9 @@ enum {
 
     /* A message */
     MESSAGE_MAX_BYTES = 64 << 20,
-    MESSAGE_VALUES_MAX = 1 << 20, /* these two: in the JSON of one that the controller is sent */
+    MESSAGE_VALUES_MAX = 1 << 20, /* these three: in the JSON of one that the controller is sent */
     MESSAGE_DEPTH_MAX = 32,
+    MESSAGE_ROOM_BYTES = 64 << 20, /* for its sets and listed records, once they are read */
 
     /* One user, on one host */
     USER_CONNECTIONS_MAX = 16384, /* each has one request in hand at most */

@@ -161,7 +161,7 @@ void codec_write(struct buf *out, const struct schema *schema, const void *recor
     buf_add_char(out, '}');
 }
 
-static bool decode_item(const struct field *field, const json_t *json, void *vec)
+static bool decode_item(const struct field *field, const json_t *json, int64_t *room, void *vec)
 {
     if (field->type == FIELD_INTS) {
         *vec_push((struct ints *)vec) = json_integer_value(json);
@@ -169,10 +169,12 @@ static bool decode_item(const struct field *field, const json_t *json, void *vec
     }
     if (field->type == FIELD_STRV)
         return (*vec_push((struct strv *)vec) = decode_string(json)) != NULL;
-    return codec_decode(field->schema, json, vec_push_sized(vec, field->schema->size), NULL) == 0;
+
+    void *record = extent_push_record(room, field->schema, vec);
+    return record && codec_decode(field->schema, json, room, record, NULL) == 0;
 }
 
-static bool decode_field(const struct field *field, const json_t *json, void *value)
+static bool decode_field(const struct field *field, const json_t *json, int64_t *room, void *value)
 {
     switch (field->type) {
     case FIELD_BOOL:
@@ -186,28 +188,29 @@ static bool decode_field(const struct field *field, const json_t *json, void *va
     case FIELD_STRING:
         return (*(char **)value = decode_string(json)) != NULL;
     case FIELD_BITMAP:
-        return json_is_string(json) && bitmap_parse(value, json_string_value(json));
+        return extent_parse_set(room, value, json_string_value(json));
     case FIELD_RECORD:
-        return codec_decode(field->schema, json, value, NULL) == 0;
+        return codec_decode(field->schema, json, room, value, NULL) == 0;
     case FIELD_STRV:
     case FIELD_INTS:
     case FIELD_LIST:
         for (size_t i = 0; i < json_array_size(json); i++)
-            if (!decode_item(field, json_array_get(json, i), value))
+            if (!decode_item(field, json_array_get(json, i), room, value))
                 return false;
         return json_is_array(json);
     }
     return false;
 }
 
-int codec_decode(const struct schema *schema, const json_t *json, void *record, struct error *err)
+int codec_decode(const struct schema *schema, const json_t *json, int64_t *room, void *record,
+                 struct error *err)
 {
     if (!json_is_object(json))
         return error_set(err, EPROTO, "expected a JSON object");
     schema_each (field, schema) {
         const json_t *value = json_object_get(json, field->name);
 
-        if (value && !field->bulk && !decode_field(field, value, field_in(field, record))) {
+        if (value && !field->bulk && !decode_field(field, value, room, field_in(field, record))) {
             record_done(schema, record);
             return error_set(err, EPROTO, "the field '%s' is malformed", field->name);
         }
@@ -225,14 +228,14 @@ char *codec_to_text(const struct schema *schema, const void *record)
 
 int codec_from_text(const struct schema *schema, const char *text, void *record, struct error *err)
 {
-    if (skim_record((struct skim){text, text + strlen(text)}, "", schema, record))
+    if (skim_record((struct skim){text, text + strlen(text), ROOM_UNLIMITED}, "", schema, record))
         return 0;
 
     json_error_t problem;
     json_auto_t *json = json_loads(text, 0, &problem);
     if (!json)
         return error_set(err, EPROTO, "malformed JSON: %s", problem.text);
-    return codec_decode(schema, json, record, err);
+    return codec_decode(schema, json, &(int64_t){ROOM_UNLIMITED}, record, err);
 }
 
 char *codec_field_to_text(const struct field *field, const void *value)
@@ -248,7 +251,7 @@ bool codec_field_from_text(const struct field *field, const char *text, void *va
 {
     json_auto_t *json = json_loads(text, JSON_DECODE_ANY, NULL);
 
-    return json && decode_field(field, json, value);
+    return json && decode_field(field, json, &(int64_t){ROOM_UNLIMITED}, value);
 }
 
 json_t *codec_plain_text(const char *text)

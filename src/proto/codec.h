@@ -7,12 +7,12 @@
 #include <jansson.h>
 
 #include "base/buf.h"
-#include "base/error.h"
-#include "base/record.h"
+#include "proto/extent.h"
 
 void codec_write(struct buf *out, const struct schema *schema, const void *record);
 /* Fills `record`, which must be zeroed, and stays so on failure. */
-int codec_decode(const struct schema *schema, const json_t *json, void *record, struct error *err);
+int codec_decode(const struct schema *schema, const json_t *json, int64_t *room, void *record,
+                 struct error *err);
 
 char *codec_to_text(const struct schema *schema, const void *record);
 int codec_from_text(const struct schema *schema, const char *text, void *record, struct error *err);

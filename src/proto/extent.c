@@ -41,3 +41,19 @@ int extent_check(const char *text, size_t length, struct error *err)
     }
     return 0;
 }
+
+static bool spend(int64_t *room, size_t bytes)
+{
+    *room -= (int64_t)bytes;
+    return *room >= 0;
+}
+
+bool extent_parse_set(int64_t *room, struct bitmap *set, const char *text)
+{
+    return text && bitmap_parse(set, text) && spend(room, set->count * sizeof *set->items);
+}
+
+void *extent_push_record(int64_t *room, const struct schema *schema, void *list)
+{
+    return spend(room, schema->size) ? vec_push_sized(list, schema->size) : NULL;
+}

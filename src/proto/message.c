@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/str.h"
+#include "model/bounds.h"
 #include "proto/codec.h"
 #include "proto/skim.h"
 
@@ -71,11 +72,11 @@ static bool skim_message(wanted_fn *wanted, struct message *message, struct skim
     return false;
 }
 
-static int parse_message(wanted_fn *wanted, struct message *message, const char *text,
-                         size_t length, struct error *err)
+static int parse_message(wanted_fn *wanted, struct message *message, struct skim text,
+                         struct error *err)
 {
     json_error_t problem;
-    json_auto_t *json = json_loadb(text, length, 0, &problem);
+    json_auto_t *json = json_loadb(text.at, (size_t)(text.end - text.at), 0, &problem);
     const char *name = json_string_value(json_object_get(json, "type"));
 
     if (!name)
@@ -85,22 +86,26 @@ static int parse_message(wanted_fn *wanted, struct message *message, const char 
             continue;
 
         AUTO_FREE void *body = wanted(type) ? mem_zeroed(messages[type].schema->size) : NULL;
-        if (body &&
-            codec_decode(messages[type].schema, json_object_get(json, "body"), body, err) < 0)
-            return error_wrap(err, "malformed %s message", name);
+        if (body && codec_decode(messages[type].schema, json_object_get(json, "body"), &text.room,
+                                 body, err) < 0)
+            return text.room >= 0
+                       ? error_wrap(err, "malformed %s message", name)
+                       : error_set(err, EMSGSIZE,
+                                   "a %s message is over the limit of %d MiB once it is read", name,
+                                   MESSAGE_ROOM_BYTES >> 20);
         *message = (struct message){type, TAKE(body)};
         return 0;
     }
     return error_set(err, ENOSYS, "unknown message '%.40s'; is its sender a newer Berth?", name);
 }
 
-int message_decode_if(wanted_fn *wanted, struct message *message, const char *text, size_t length,
-                      struct error *err)
+static int decode(wanted_fn *wanted, int64_t room, struct message *message, const char *text,
+                  size_t length, struct error *err)
 {
     size_t json_length = strnlen(text, length);
+    struct skim json = {text, text + json_length, room};
 
-    if (!skim_message(wanted, message, (struct skim){text, text + json_length}) &&
-        parse_message(wanted, message, text, json_length, err) < 0)
+    if (!skim_message(wanted, message, json) && parse_message(wanted, message, json, err) < 0)
         return -1;
 
     char **bulk = bulk_of(message->type, message->body);
@@ -117,7 +122,14 @@ static bool is_any(enum message_type type)
 
 int message_decode(struct message *message, const char *text, size_t length, struct error *err)
 {
-    return message_decode_if(is_any, message, text, length, err);
+    return decode(is_any, ROOM_UNLIMITED, message, text, length, err);
+}
+
+int message_decode_foreign(wanted_fn *wanted, struct message *message, const char *text,
+                           size_t length, struct error *err)
+{
+    return extent_check(text, length, err)
+               ?: decode(wanted ?: is_any, MESSAGE_ROOM_BYTES, message, text, length, err);
 }
 
 struct message message_copy(enum message_type type, const void *body)
@@ -152,11 +164,10 @@ void message_enclose(struct buf *out, enum message_type type, const void *body, 
     buf_add(out, text, length);
 }
 
-int message_open(struct message *message, struct enclosure *enclosure, const char *text,
-                 size_t length, struct error *err)
+struct enclosure message_split(const char *text, size_t *length)
 {
-    size_t own = strnlen(text, length), start = MIN(own + 1, length);
+    size_t whole = *length, own = strnlen(text, whole), start = MIN(own + 1, whole);
 
-    *enclosure = (struct enclosure){text + start, length - start};
-    return message_decode(message, text, own, err);
+    *length = own;
+    return (struct enclosure){text + start, whole - start};
 }

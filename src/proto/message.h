@@ -135,9 +135,12 @@ const char *message_name(enum message_type type);
 void message_encode(struct buf *out, enum message_type type, const void *body);
 /* Fails with ENOSYS for a type that this version does not know. */
 int message_decode(struct message *message, const char *text, size_t length, struct error *err);
-/* The same, but the body of any but a `wanted` type is not read, and is NULL. */
-int message_decode_if(bool (*wanted)(enum message_type type), struct message *message,
-                      const char *text, size_t length, struct error *err);
+/*
+ * The same for a stranger's, which is held to the bounds on a message. If there is a `wanted`, the
+ * body of any other type is not read, and is NULL.
+ */
+int message_decode_foreign(bool (*wanted)(enum message_type type), struct message *message,
+                           const char *text, size_t length, struct error *err);
 /* A message with a copy of `body`, or with its contents, which leaves it zeroed. */
 struct message message_copy(enum message_type type, const void *body);
 struct message message_take(enum message_type type, void *body);
@@ -149,8 +152,8 @@ struct enclosure {
     size_t length;
 };
 
-/* message_encode() and message_decode() for one that may have an enclosure. */
+/* message_encode() for one with an enclosure. */
 void message_enclose(struct buf *out, enum message_type type, const void *body, const char *text,
                      size_t length);
-int message_open(struct message *message, struct enclosure *enclosure, const char *text,
-                 size_t length, struct error *err);
+/* Cuts the enclosure, which may be empty, off a message's `length`. */
+struct enclosure message_split(const char *text, size_t *length);

@@ -61,7 +61,9 @@ static bool read_item(struct skim *skim, const struct field *field, void *vec)
         return read_int(skim, vec_push((struct ints *)vec));
     if (field->type == FIELD_STRV)
         return (*vec_push((struct strv *)vec) = read_string(skim)) != NULL;
-    return read_object(skim, field->schema, vec_push_sized(vec, field->schema->size));
+
+    void *record = extent_push_record(&skim->room, field->schema, vec);
+    return record && read_object(skim, field->schema, record);
 }
 
 static bool read_array(struct skim *skim, const struct field *field, void *vec)
@@ -91,7 +93,7 @@ static bool read_value(struct skim *skim, const struct field *field, void *value
         return (*(char **)value = read_string(skim)) != NULL;
     case FIELD_BITMAP:
         text = read_string(skim);
-        return text && bitmap_parse(value, text);
+        return extent_parse_set(&skim->room, value, text);
     case FIELD_RECORD:
         return read_object(skim, field->schema, value);
     case FIELD_STRV:

@@ -5,12 +5,13 @@
  */
 #pragma once
 
-#include "base/record.h"
+#include "proto/extent.h"
 
 /* The text that is left. It need not end in a NUL. */
 struct skim {
     const char *at;
     const char *end;
+    int64_t room;
 };
 
 /* Moves past `literal`, if that comes next. */

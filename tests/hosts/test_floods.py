@@ -73,12 +73,22 @@ def test_a_joined_host_that_holds_its_users_to_nothing(head, connect, count, pad
     assert head.out("srun", "echo", "ran") == "ran"
 
 
-def test_a_joined_hosts_own_message_is_measured_too(head, connect):  # noqa: F811
+GPUS = b'{"node":{"inventory":{"gpus":[%s{}]}}}'
+
+
+@pytest.mark.parametrize("blank", [b"", b" "], ids=["skimmed", "parsed"])
+@pytest.mark.parametrize("body, item, count, answer", [
+    (b'{"steps":[%s{}]}', b"{},", 7 * MIB, "limit of 1048576 values"),
+    (GPUS, b"{},", 500000, "limit of 64 MiB once it is read"),
+    (GPUS, b'{"cpus":"65535"},', 200000, "limit of 64 MiB once it is read"),
+], ids=["values", "records", "sets"])
+def test_a_joined_hosts_own_message_is_measured_too(head, connect,  # noqa: F811
+                                                    blank, body, item, count, answer):
     peer = connect("node2")
     joined(peer, "node2")
     with caps_on(head):
-        peer.socket.send(b'{"type":"HELLO","body":{"steps":[' + b"{}," * 7 * MIB + b"{}]}}")
-        assert "limit of 1048576 values" in peer.receive("ERROR")["text"]
+        peer.socket.send(b'{"type":"HELLO","body":%s%s}' % (blank, body % (item * count)))
+        assert answer in peer.receive("ERROR")["text"]
 
 
 def test_a_sweep_of_waiting_sruns(cluster):

@@ -133,11 +133,13 @@ static bool skim_agrees_with_jansson(const char *text, size_t length)
 {
     AUTO_FREE char *copy = memcpy(mem_resize(NULL, MAX(length, 1), 1), text, length);
     AUTO(sample) skimmed = {0}, parsed = {0};
-    bool accepted = skim_record((struct skim){copy, copy + length}, "", &sample_schema, &skimmed);
+    bool accepted = skim_record((struct skim){copy, copy + length, ROOM_UNLIMITED}, "",
+                                &sample_schema, &skimmed);
     json_auto_t *json = json_loadb(copy, length, 0, NULL);
 
     if (accepted)
-        assert_int_equal(codec_decode(&sample_schema, json, &parsed, NULL), 0);
+        assert_int_equal(
+            codec_decode(&sample_schema, json, &(int64_t){ROOM_UNLIMITED}, &parsed, NULL), 0);
 
     AUTO_FREE char *expected = codec_to_text(&sample_schema, &parsed);
     assert_text(codec_to_text(&sample_schema, &skimmed), expected);

@@ -51,8 +51,15 @@ static int check_account(const struct core *core, int64_t uid, const char *accou
     if (!association && required && uid != 0)
         return error_set(err, EPERM,
                          INVALID_ACCOUNT "you are in no account; an admin can `sacctmgr add user`");
-    if (association && account && !str_equal(association->account, account) &&
-        (required || book_enforces(core, ENFORCE_AS_DEFINED)))
+    if (!account || !(required || book_enforces(core, ENFORCE_AS_DEFINED)))
+        return 0;
+    /* Any other name is a label. This one would get the account's reservations, and its bill. */
+    if (!association && uid != 0 && !str_equal(account, ROOT_ACCOUNT) &&
+        book_account(&core->book, account))
+        return error_set(err, EPERM,
+                         INVALID_ACCOUNT "you are not in '%s'; an admin can `sacctmgr add user`",
+                         account);
+    if (association && !str_equal(association->account, account))
         return error_set(err, EPERM, INVALID_ACCOUNT "you are not in '%s'; your default is %s",
                          account, association->account);
     return 0;

@@ -156,6 +156,17 @@ def test_factors(stopped):
     assert usage() == 0
 
 
+@needs_root
+def test_with_no_configuration_an_account_is_still_only_for_its_members(cluster):
+    book(cluster, "add account lab")
+    assert "you are not in 'lab'" in refusal(cluster, "-A lab", user="nobody")
+    job = submit(cluster, "-H -A label", user="nobody")
+    said = cluster.run("scontrol", "update", f"JobId={job}", "Account=lab", user="nobody", status=1)
+    assert "you are not in 'lab'" in said.stderr and cluster.show(job, "%a") == "label"
+    book(cluster, "add user nobody account=lab")
+    assert cluster.show(submit(cluster, "-H -A lab", user="nobody"), "%a") == "lab"
+
+
 def test_limits(stopped):
     start(stopped, "AccountingStorageEnforce=safe,qos\n" + MAIN)
     kind = stopped.out("sinfo", "-ho", "%G").split(":")[1]

@@ -98,6 +98,21 @@ static void time_min_shortens_a_job_to_its_gap_and_a_deadline_drops_one(void **s
     assert_state(&cluster, id, DEADLINE);
 }
 
+static void why_warns_of_a_deadline_only_if_the_forecast_misses_it(void **state)
+{
+    AUTO(cluster) cluster = cluster_of(16, 8);
+    struct job_spec spec = {.demand = GPUS(1), .time_limit_min = 10};
+
+    timed(&cluster, GPUS(8), 60);
+    spec.deadline_ms = cluster.now_ms + 70 * MINUTE_MS;
+    assert_text(why(&cluster, submit_as(&cluster, ALICE, spec), NULL),
+                "It is next in line. n1: the job needs 1 GPU, and none is free.");
+    spec.deadline_ms -= MINUTE_MS;
+
+    AUTO_FREE char *text = why(&cluster, submit_as(&cluster, ALICE, spec), NULL);
+    assert_contains(text, "Unless it can start within 59 minutes, it will miss its --deadline");
+}
+
 static void one_users_sweep_does_not_bury_anothers_job(void **state)
 {
     AUTO(cluster) cluster = cluster_of(8, 2);
@@ -421,6 +436,7 @@ int main(void)
         cmocka_unit_test(a_short_job_fills_the_gap_before_a_large_one_and_a_long_one_does_not),
         cmocka_unit_test(a_long_job_may_have_what_the_job_ahead_will_not_need),
         cmocka_unit_test(time_min_shortens_a_job_to_its_gap_and_a_deadline_drops_one),
+        cmocka_unit_test(why_warns_of_a_deadline_only_if_the_forecast_misses_it),
         cmocka_unit_test(one_users_sweep_does_not_bury_anothers_job),
         cmocka_unit_test(use_halves_in_each_half_life),
         cmocka_unit_test(an_untyped_request_is_steered_round_a_typed_limit_and_never_past_it),

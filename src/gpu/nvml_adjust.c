@@ -90,12 +90,15 @@ static int set_clocks(const struct target *target, struct gpu_clocks wish, char 
     unsigned graphics = choose(wish.graphics, &of_graphics);
     unsigned code = lock_clocks(target, wish.memory && of_memory.count > 1 ? memory : 0,
                                 wish.graphics ? graphics : 0);
-    if (code == NV_ERROR_NOT_SUPPORTED)
+    bool sets_both = code == NV_ERROR_NOT_SUPPORTED;
+    if (sets_both)
         code =
             NVML_OPTIONAL(nvml, nvmlDeviceSetApplicationsClocks, target->handle, memory, graphics);
     if (check(target, code, "set its clocks", err) < 0)
         return -1;
-    *report = str_format("GpuFreq=memory_freq:%u,graphics_freq:%u", memory, graphics);
+    *report = str_format("GpuFreq=memory_freq:%u,graphics_freq:%u",
+                         sets_both || wish.memory || of_memory.count == 1 ? memory : 0,
+                         sets_both || wish.graphics ? graphics : 0);
     return 0;
 }
 

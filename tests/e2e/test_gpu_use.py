@@ -324,6 +324,9 @@ def test_clocks_are_set_first_and_restored_even_after_a_crash(machine):
     assert output.startswith("0 graphics 135-135\n1 applications 1107,135\n")
     assert "GpuFreq=memory_freq:1107,graphics_freq:135" in output
     assert changes()[2:] == ["0 graphics reset", "1 applications reset"]
+    output = cluster.batch("--gpus=1", "--gpu-freq=memory=low,verbose", "--wrap", ":")
+    assert "GpuFreq=memory_freq:1107,graphics_freq:0" in output
+    assert changes() == ["0 graphics reset"]
 
     job = machine.hold("a", "--gpus=1", "--gpu-freq=1000", first="srun --gpu-freq=highm1 true; ")
     os.kill(parent_of(machine.pid("a")), signal.SIGKILL)

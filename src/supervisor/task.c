@@ -179,7 +179,7 @@ static int execute(const struct supervisor *supervisor, const struct task *task,
     if (!supervisor->plan.launch.step.spec.srun)
         error_hint(err,
                    "Check the interpreter in the script's #! line, and that this user may enter "
-                   "and run programs in the cluster's directory.");
+                   "the cluster's directory, which must not be mounted noexec.");
     return err->code;
 }
 

@@ -205,3 +205,14 @@ def test_a_full_output_disk_is_the_jobs_affair_alone(stopped, machine):
         stopped.await_state(job, "FAILED")
         assert "another: No space left on device" in stopped.out("berth", "why", job)
         assert stopped.batch("--wrap", "echo fine") == "fine\n"
+
+
+def test_a_spool_that_cannot_run_programs_is_named_at_the_start(stopped, machine):
+    spool = stopped.dir / "spool"
+    machine.add_disk(spool, 8)
+    assert "noexec" not in stopped.up().stderr
+    machine.run("mount", "-o", "remount,noexec", spool)
+    assert f"{spool} is mounted noexec" in stopped.up().stderr
+    job = stopped.submit("--wrap", "true")
+    stopped.await_state(job, "FAILED")
+    assert "noexec" in stopped.out("scontrol", "show", "job", job)

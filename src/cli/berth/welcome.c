@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/str.h"
@@ -109,6 +110,16 @@ static void check_path(const char *dir, uid_t owner)
         check_path(parent, owner);
 }
 
+static void check_spool(const char *dir)
+{
+    struct statvfs mount;
+
+    if (statvfs(dir, &mount) == 0 && (mount.f_flag & ST_NOEXEC))
+        say("warning: %s is mounted noexec, so every batch job will fail; remount it with exec, or "
+            "use another --dir",
+            dir);
+}
+
 static void print_controller(const struct welcome *welcome)
 {
     const struct cluster_status *cluster = welcome->cluster;
@@ -160,6 +171,8 @@ void welcome_print(const struct welcome *welcome)
                "background.\n");
     else
         printf("\n`berth down%s` stops it; running jobs go on.\n", option);
+    if (welcome->node)
+        check_spool(place->layout.spool_dir);
     if (geteuid() == 0)
         check_path(place->layout.data_dir, place->layout.owner);
 }

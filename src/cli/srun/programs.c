@@ -94,10 +94,11 @@ static struct program program_of(const struct programs *programs, int64_t rank)
 int programs_check(const struct programs *programs, int64_t task_count, struct error *err)
 {
     if (programs->by_rank.count > (size_t)task_count)
-        return error_set(
-            err, EINVAL,
-            "Invalid task id, %zu >= ntasks\n%s names it, but the step has %" PRId64 " task%s.",
-            programs->by_rank.count - 1, programs->path, task_count, str_plural(task_count));
+        return error_set(err, EINVAL,
+                         "Invalid task id, %zu >= ntasks\n%s names it, but the step has %" PRId64
+                         " task%s. Give it more with -n.",
+                         programs->by_rank.count - 1, programs->path, task_count,
+                         str_plural(task_count));
     for (int64_t rank = 0; rank < task_count; rank++)
         if (!program_of(programs, rank).command)
             return error_set(err, EINVAL,

@@ -170,7 +170,7 @@ static void set_filter(struct screen *screen, const char *text)
     buf_done(&screen->typed);
     screen->is_typing = false;
     screen->gpus.top = screen->jobs.top = 0;
-    screen->due_ms = 0;
+    screen->due_ms = clock_steady_ms();
 }
 
 /* A character may have several bytes. */

@@ -81,6 +81,7 @@ def test_hundreds_of_nodes_at_80_columns(stopped, screen):
 def test_it_follows_the_queue_and_outlasts_the_controller(cluster, screen):
     screen.start("berth top")
     screen.shows(r"2 GPUs  2 free")
+    screen.press("/", "Enter")  # a change of filter must not stop it
     sleeper(cluster, "-J訓練" + "長" * 40, "--gres=gpu:2")
     screen.shows(r"^ +1 root 訓練長+… +R +2 \S+ node1$")
     cluster.crash("controller")

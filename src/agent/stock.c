@@ -68,8 +68,7 @@ static void log_news(const struct inventory *before, const struct inventory *now
 /* With AutoDetect=off the probe may still be running, only to have the device files made. */
 static struct gpu_survey detected(const struct stock *stock)
 {
-    const struct node_setup *setup = &stock->agent->setup;
-    bool off = setup->autodetect == AUTODETECT_OFF && !setup->autodetect_unsaid;
+    bool off = node_setup_detection(&stock->agent->setup) == AUTODETECT_OFF;
     struct gpu_survey found =
         off ? (struct gpu_survey){0} : gpu_survey_copy(survey_gpus(stock->survey));
 
@@ -194,10 +193,8 @@ static bool names_files(const struct node_setup *setup, const char *prefix)
 
 static enum autodetect probe_mode(const struct node_setup *setup)
 {
-    if (setup->autodetect != AUTODETECT_OFF)
-        return setup->autodetect;
-    if (setup->autodetect_unsaid)
-        return AUTODETECT_FULL;
+    if (node_setup_detection(setup) != AUTODETECT_OFF)
+        return node_setup_detection(setup);
     /* NVIDIA's device files exist only once something has asked the driver for them. */
     return names_files(setup, "/dev/nvidia") ? AUTODETECT_NVML : AUTODETECT_OFF;
 }

@@ -167,6 +167,11 @@ struct node_setup config_line_setup(const struct config *config, const struct no
     return setup;
 }
 
+enum autodetect node_setup_detection(const struct node_setup *setup)
+{
+    return setup->autodetect_unsaid ? AUTODETECT_FULL : setup->autodetect;
+}
+
 struct node_setup config_node_setup(const struct config *config, const char *name)
 {
     return config_line_setup(config,

@@ -155,6 +155,9 @@ struct node_setup {
 };
 RECORD(node_setup);
 
+/* The detection whose findings the merge is to be given. */
+enum autodetect node_setup_detection(const struct node_setup *setup);
+
 /* That of a cluster with no files. */
 struct config config_default(void);
 

@@ -88,6 +88,16 @@ def test_files_with_no_detection_are_unverified(stopped):
 
 
 @needs_root
+def test_beside_files_detection_runs_as_in_the_agent_unless_it_is_turned_off(stopped):
+    line = "Name=gpu File=/dev/nvidia0"
+    unsaid = merged(stopped, "Gres=gpu:1", line, scene=t4s(2)).stderr
+    assert "/dev/nvidia1 is left out: no line of gres.conf names it" in unsaid
+    assert "AutoDetect=off" not in unsaid
+    off = merged(stopped, "Gres=gpu:1", "AutoDetect=off", line, scene=t4s(2)).stderr
+    assert "unverified" in off and "left out" not in off
+
+
+@needs_root
 def test_a_lost_gpu_is_named(stopped):
     result = merged(stopped, "Gres=gpu:t4:2", "AutoDetect=nvml",
                     scene=[gpu(0, state="lost"), gpu(1)])

@@ -157,9 +157,20 @@ static void explain_unverified(const struct node_setup *setup, const struct gpu_
             strv_add(&files, gpu->file);
 
     AUTO_FREE char *list = strv_join(&files, ", ");
-    if (files.count)
+    if (files.count && setup->autodetect == AUTODETECT_OFF && setup->autodetect_unsaid)
+        say("unverified, since there is no AutoDetect and gres.conf alone gives %s: %s",
+            files.count > 1 ? "them" : "it", list);
+    else if (files.count)
         say("unverified, since AutoDetect=%s does not report %s: %s",
             autodetect_names[setup->autodetect], files.count > 1 ? "them" : "it", list);
+}
+
+/* Any that is left out for another cause is in a note. */
+static void explain_unnamed(const struct node_setup *setup, const struct gpu_list *left_out)
+{
+    vec_each (gpu, left_out)
+        if (setup->autodetect == AUTODETECT_OFF && gpu->file && !gpu->unverified)
+            say("%s is left out: %s", gpu->file, gpu->problem);
 }
 
 void print_gres(const struct node_setup *setup, const struct inventory *inventory)
@@ -174,6 +185,7 @@ void print_gres(const struct node_setup *setup, const struct inventory *inventor
 
     explain_unverified(setup, &inventory->gpus);
     explain_gpus(&inventory->gpus);
+    explain_unnamed(setup, &inventory->left_out);
     vec_each (item, &inventory->gres)
         if (item->problem && !shared_gpu(inventory, item))
             say("%s:%" PRId64 " is not ready: %s", item->name, item->count, item->problem);

@@ -134,7 +134,7 @@ static int show_gres(const struct slurmd_request *request)
             "To see one of the file's nodes, give -N NODE.",
             config.path, request->node);
 
-    int status = look(setup.autodetect, &machine, &found);
+    int status = look(node_setup_detection(&setup), &machine, &found);
     if (!machine.cpus)
         return 1;
 

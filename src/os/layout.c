@@ -191,7 +191,7 @@ static bool is_in_use(const struct layout *layout)
 {
     return exists(layout->log_dir, "controller.log") || exists(layout->log_dir, "agent.log") ||
            exists(layout->spool_dir, "format.json") || layout_has_controller(layout) ||
-           access(layout->restore_dir, F_OK) == 0;
+           access(layout->restore_dir, F_OK) == 0 || access(layout->agent_socket, F_OK) == 0;
 }
 
 /* The folders have common names, and their modes are about to be set. */

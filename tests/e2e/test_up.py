@@ -156,6 +156,14 @@ def test_several_at_once_start_one_cluster(stopped):
     assert stopped.out("srun", "echo", "ran") == "ran"
 
 
+def test_it_starts_afresh_beside_what_was_left_in_its_run_directory(cluster):
+    cluster.down()
+    for name in "state", "spool", "log":
+        shutil.rmtree(cluster.dir / name)
+    cluster.up()
+    assert cluster.submit("--hold", "--wrap", "true") == 1
+
+
 def test_a_directory_with_other_uses_is_left_alone(stopped):
     (stopped.work / "log").mkdir(0o755)
     (stopped.work / "log/mine").touch()

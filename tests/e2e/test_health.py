@@ -1,6 +1,7 @@
 """GPUs that come late, fail and return, in real clusters on the NVML stand-in."""
 import json
 import os
+import re
 import signal
 import subprocess
 import time
@@ -20,6 +21,8 @@ def test_a_late_driver_is_waited_for_while_cpu_jobs_run(host):
     host.boot("driver-not-loaded", files=[])
     job = host.submit("gpu:1")
     assert host.cluster.batch("--wrap", "echo cpu") == "cpu\n"
+    until(lambda: re.search("still looking for its GPUs: .*Driver Not Loaded",
+                            host.cluster.out("berth", "why", "node1")))
     host.become(gpu(0))
     host.await_problem(0, "/dev/nvidia0: No such file")
     assert host.cluster.show(job, "%T") == "PENDING"

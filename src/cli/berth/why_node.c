@@ -46,7 +46,9 @@ static void print_gpus(const struct node *node)
 {
     const struct inventory *inventory = &node->inventory;
 
-    if (node->surveying)
+    if (node->surveying && !inventory->gpus.count && node->no_gpus)
+        why_print("It is still looking for its GPUs: %s.", node->no_gpus);
+    else if (node->surveying)
         why_print("It is still looking for its GPUs.");
     else if (!inventory->gpus.count && node->no_gpus)
         why_print("It has no GPUs: %s.", node->no_gpus);

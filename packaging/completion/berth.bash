@@ -6,7 +6,9 @@ _berth_values() {
     case "$1 $2" in
     *' --partition' | s[qi][un]*' -p' | s[br][au]*' -p' | 'salloc -p' | *' show partition')
         sinfo -h -o %R ;;
-    *' --nodelist' | *' --exclude' | s[qr]u*' -w' | *' show node') sinfo -hN -o %N ;;
+    *' --nodelist' | *' --exclude' | 'sbatch -'[wx] | 'srun -'[wx] | 'salloc -'[wx] | \
+        'squeue -w' | 'scancel -w' | 'sinfo -n' | *' show node')
+        sinfo -hN -o %N ;;
     *' --gres') sinfo -h -o %G | tr , '\n' | sed -n 's/^\(gpu.*:\)[0-9]*\((.*\)\{0,1\}$/\1/p' ;;
     *' --user' | *' --users' | s[qc][ua]*' -u') compgen -u ;;
     *' --jobid' | *' --jobs' | *' -j' | 'scancel ' | 'seff ' | *' show job' | *' update job' | \

@@ -43,6 +43,8 @@ COMPLETIONS = [
     ("sbatch --parsa", "sbatch --parsable @"),
     ("srun --partition=m", "srun --partition=main @"),
     ("srun -p m", "srun -p main @"),
+    ("sbatch -w n", "sbatch -w node1 @"),
+    ("salloc -x n", "salloc -x node1 @"),
     ("srun --gres=gpu:s", "srun --gres=gpu:simulated:@"),
     ("sbatch -J x tra", "sbatch -J x train.sh @"),
     ("scancel ", "scancel 1 @"),

@@ -76,13 +76,28 @@ static bool has_plain_names(const struct kept_files *files)
     return true;
 }
 
+/* Returns where it begins, or -1 if there is none. */
+static off_t read_seal(int fd, struct seal *seal)
+{
+    off_t sealed_at = lseek(fd, -(off_t)sizeof *seal, SEEK_END);
+
+    if (sealed_at < 0 || read(fd, seal, sizeof *seal) != sizeof *seal ||
+        memcmp(seal->magic, MAGIC, sizeof seal->magic) != 0)
+        return -1;
+    return sealed_at;
+}
+
+bool archive_is_sealed(int fd)
+{
+    return read_seal(fd, &(struct seal){0}) >= 0;
+}
+
 int archive_unpack(int fd, int database_fd, struct manifest *manifest, struct error *err)
 {
     struct seal seal;
-    off_t sealed_at = lseek(fd, -(off_t)sizeof seal, SEEK_END);
+    off_t sealed_at = read_seal(fd, &seal);
 
-    if (sealed_at < 0 || read(fd, &seal, sizeof seal) != sizeof seal ||
-        memcmp(seal.magic, MAGIC, sizeof seal.magic) != 0)
+    if (sealed_at < 0)
         return error_set(err, EINVAL, "it is not from `berth backup`, or it has been cut short");
 
     uint64_t database_bytes = be64toh(seal.database_bytes), length = be64toh(seal.manifest_bytes);

@@ -26,5 +26,7 @@ RECORD(manifest);
 
 /* Completes a file that holds the database, and syncs it. */
 int archive_seal(int fd, const struct manifest *manifest, struct error *err);
+/* Whether the file ends as a backup does. It may still be damaged. */
+bool archive_is_sealed(int fd);
 /* Checks every byte, and writes the database to `database_fd`. */
 int archive_unpack(int fd, int database_fd, struct manifest *manifest, struct error *err);

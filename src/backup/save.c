@@ -63,8 +63,17 @@ static int check_target(const struct layout *layout, const char *path, struct er
 
     if (dir && str_equal(dir, state_dir))
         return error_set(err, EINVAL, "it would be in the state itself\nKeep it on another disk.");
-    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
+    if (lstat(path, &status) < 0)
+        return 0;
+    if (!S_ISREG(status.st_mode))
         return error_set(err, EINVAL, "it exists, and is not a plain file\nName the file itself.");
+
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return error_sys(err, "it exists, and cannot be read");
+    if (status.st_size && !archive_is_sealed(fd))
+        return error_set(err, EEXIST,
+                         "it exists, and is not a backup\nRemove it, or choose another name.");
     return 0;
 }
 
@@ -92,7 +101,8 @@ int save_backup(const struct layout *layout, const char *conf, const char *path,
 
     if (!layout_has_controller(layout))
         return error_set(err, ENOENT,
-                         "%s holds no database\nRun this on the controller's host, with its --dir.",
+                         "%s holds no database\nRun this on the controller's host, as root or "
+                         "whoever started the cluster, and with its --dir.",
                          layout->state_dir);
     if (check_target(layout, path, err) < 0 || check_if_stopped(layout, err) < 0 ||
         keep_state(&manifest.state, layout, err) < 0)

@@ -198,6 +198,19 @@ def test_a_backup_to_a_bad_place(cluster, target, complaint):
     assert complaint in cluster.run("berth", "backup", target, status=1).stderr
 
 
+def test_a_backup_replaces_an_empty_file_or_a_backup_and_no_other(cluster):
+    target = cluster.work / "target"
+    target.write_text("notes\n" * 100)
+    assert "is not a backup" in cluster.run("berth", "backup", target, status=1).stderr
+    assert target.read_text() == "notes\n" * 100
+    target.write_text("")
+    cluster.run("berth", "backup", target)
+    first = target.read_bytes()
+    cluster.submit("--hold", "--wrap", "true")
+    cluster.run("berth", "backup", target)
+    assert first and target.read_bytes() != first
+
+
 @needs_root
 @pytest.mark.parametrize("verb", ["backup", "restore"])
 def test_only_admins(cluster, verb):

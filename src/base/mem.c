@@ -38,3 +38,16 @@ uint64_t mem_hash(const void *bytes, size_t length, uint64_t hash)
         hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
     return hash;
 }
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/*
+ * The leak check stops the exiting process with ptrace, and waits for ever if a SIGCONT undoes
+ * that. Every process of a job that is being ended is sent one.
+ */
+int __lsan_is_turned_off(void)
+{
+    return getenv("SLURM_JOB_ID") != NULL;
+}
+#endif

@@ -21,19 +21,6 @@ static const struct {
     {"sshare", sshare_main},       {"sstat", sstat_main},
 };
 
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/lsan_interface.h>
-
-/*
- * The leak check stops the exiting process with ptrace, and waits for ever if a SIGCONT undoes
- * that. Every process of a job that is being ended is sent one.
- */
-int __lsan_is_turned_off(void)
-{
-    return getenv("SLURM_JOB_ID") != NULL;
-}
-#endif
-
 /* If one of the standard descriptors is closed, the next socket would take its place. */
 static void fill_standard_descriptors(void)
 {

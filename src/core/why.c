@@ -268,28 +268,30 @@ static void explain_nodes(const struct bid *bid, struct strv *causes)
     vec_free(&groups);
 }
 
-static void qualify_forecast(const struct job_spec *spec, bool is_planned, int64_t now_ms,
-                             struct explanation *explanation)
+static void qualify_forecast(const struct forecast *forecast, bool is_planned, struct strv *causes)
 {
-    int64_t start_ms = explanation->forecast.start_ms, last_ms = admit_last_start_ms(spec);
-    struct strv *causes = &explanation->causes;
-
-    if (start_ms && !is_planned)
+    if (forecast->start_ms && !is_planned)
         strv_add(
             causes,
             "It may start later than forecast: there are too many jobs ahead to plan for all.");
-    if (explanation->forecast.nodes && !start_ms)
+    if (forecast->nodes && !forecast->start_ms)
         strv_add(causes,
                  "When it will start cannot be said: jobs that it waits for have no time limit, "
                  "or its turn is over half a year away.");
-    if (last_ms && (!start_ms || start_ms > last_ms)) {
-        AUTO_FREE char *wait = explain_duration(MAX(last_ms - now_ms, 0));
+}
 
-        strv_addf(
-            causes,
-            "Unless it can start within %s, it will miss its --deadline and end without running.",
-            wait);
-    }
+static void explain_deadline(const struct job_spec *spec, int64_t now_ms,
+                             struct explanation *explanation)
+{
+    int64_t start_ms = explanation->forecast.start_ms, last_ms = admit_last_start_ms(spec);
+
+    if (!last_ms || (start_ms && start_ms <= last_ms))
+        return;
+
+    AUTO_FREE char *wait = explain_duration(MAX(last_ms - now_ms, 0));
+    strv_addf(&explanation->causes,
+              "Unless it can start within %s, it will miss its --deadline and end without running.",
+              wait);
 }
 
 static void explain_queued(struct core *core, struct caller caller, struct live_job *job,
@@ -313,7 +315,7 @@ static void explain_queued(struct core *core, struct caller caller, struct live_
     }
     if (job->class->waits_in_line)
         explanation->forecast = plan_forecast(core, job, now_ms);
-    qualify_forecast(&job->job.spec, is_planned, now_ms, explanation);
+    qualify_forecast(&explanation->forecast, is_planned, &explanation->causes);
     if (!obstacle)
         advise(core, job, explanation->forecast.start_ms, now_ms, &explanation->advice);
 }
@@ -341,5 +343,7 @@ int core_explain(struct core *core, struct caller caller, const struct job_ref *
         explain_unready(&job->job, now_ms, &explanation->causes);
     if (job->class)
         explain_queued(core, caller, job, now_ms, explanation);
+    if (job->job.state == STATE_PENDING)
+        explain_deadline(&job->job.spec, now_ms, explanation);
     return 0;
 }

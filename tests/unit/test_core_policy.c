@@ -111,6 +111,10 @@ static void why_warns_of_a_deadline_only_if_the_forecast_misses_it(void **state)
 
     AUTO_FREE char *text = why(&cluster, submit_as(&cluster, ALICE, spec), NULL);
     assert_contains(text, "Unless it can start within 59 minutes, it will miss its --deadline");
+    spec.dependency = "afterok:1";
+
+    AUTO_FREE char *unqueued = why(&cluster, submit_as(&cluster, ALICE, spec), NULL);
+    assert_contains(unqueued, "it will miss its --deadline");
 }
 
 static void one_users_sweep_does_not_bury_anothers_job(void **state)

@@ -89,13 +89,14 @@ def test_a_torn_last_commit_is_not_damage(cluster, crashed):
 
 def test_damage_that_a_start_does_not_read_is_told_by_whatever_does(cluster):
     cluster.down()
+    cluster.run("berth", "backup", "backup")
+    last_good = (cluster.work / "backup").read_bytes()
     at, good = root_page(cluster, "step"), state_files(cluster)
     put_back(cluster, {**good, DATABASE: spoil(good[DATABASE], at)})
     try:
         cluster.up()
-        (cluster.work / "backup").write_text("the last good one")
         assert "is damaged" in cluster.run("berth", "backup", "backup", status=1).stderr
-        assert [path.read_text() for path in cluster.work.iterdir()] == ["the last good one"]
+        assert [path.read_bytes() for path in cluster.work.iterdir()] == [last_good]
         cluster.submit("-H", "--wrap", "true")
         for command in ["sacct"], ["sbatch", "--wrap", "true"], ["squeue"]:
             complaint = cluster.run(*command, status=1).stderr

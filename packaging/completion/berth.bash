@@ -7,7 +7,7 @@ _berth_values() {
     *' --partition' | s[qi][un]*' -p' | s[br][au]*' -p' | 'salloc -p' | *' show partition')
         sinfo -h -o %R ;;
     *' --nodelist' | *' --exclude' | 'sbatch -'[wx] | 'srun -'[wx] | 'salloc -'[wx] | \
-        'squeue -w' | 'scancel -w' | 'sinfo -n' | *' show node')
+        'squeue -w' | 'scancel -w' | 'sinfo -n' | 'sacct -N' | *' show node')
         sinfo -hN -o %N ;;
     *' --gres') sinfo -h -o %G | tr , '\n' | sed -n 's/^\(gpu.*:\)[0-9]*\((.*\)\{0,1\}$/\1/p' ;;
     *' --user' | *' --users' | s[qc][ua]*' -u') compgen -u ;;

@@ -25,7 +25,7 @@ case "$name ${option:-$operands}" in
 *' --partition' | (squeue|sinfo|sbatch|srun|salloc)' -p' | *' show partition')
     compadd -- ${(f)"$(sinfo -h -o %R 2>/dev/null)"} ;;
 *' --'(nodelist|exclude) | (sbatch|srun|salloc)' -'[wx] | (squeue|scancel)' -w' | \
-    'sinfo -n' | *' show node')
+    'sinfo -n' | 'sacct -N' | *' show node')
     compadd -- ${(f)"$(sinfo -hN -o %N 2>/dev/null)"} ;;
 *' --gres')
     found=(${(M)${(s:,:)${(f)"$(sinfo -h -o %G 2>/dev/null)"}}:#gpu*})

@@ -53,7 +53,8 @@ static int check_account(const struct core *core, int64_t uid, const char *accou
                          INVALID_ACCOUNT "you are in no account; an admin can `sacctmgr add user`");
     if (!account || !(required || book_enforces(core, ENFORCE_AS_DEFINED)))
         return 0;
-    /* Any other name is a label. This one would get the account's reservations, and its bill. */
+    /* Any other name is a label. This one would list the job under an account that is not theirs.
+     */
     if (!association && uid != 0 && !str_equal(account, ROOT_ACCOUNT) &&
         book_account(&core->book, account))
         return error_set(err, EPERM,

@@ -27,10 +27,10 @@ LIBRARIES = {
 # The compiler's, the C library's and the kernel's, which every layer may include.
 SYSTEM = set("""
     arpa asm assert ctype dirent dlfcn elf endian errno fcntl float fnmatch ftw getopt glob grp
-    ifaddrs inttypes libgen limits link linux locale malloc math mntent net netdb netinet paths
-    poll pthread pty pwd regex sched search setjmp signal spawn stdalign stdarg stdatomic stdbool
-    stddef stdint stdio stdlib stdnoreturn string strings sys syslog termios time unistd utmp wchar
-    wctype
+    ifaddrs inttypes libgen limits link linux locale malloc math mntent net netdb netinet paths poll
+    pthread pty pwd regex sanitizer sched search setjmp signal spawn stdalign stdarg stdatomic
+    stdbool stddef stdint stdio stdlib stdnoreturn string strings sys syslog termios time unistd
+    utmp wchar wctype
 """.split())
 # Each further library is paid for at the start of every command.
 CLIENT_LIBRARIES = re.compile(r"(libc|libjansson|ld-linux.*|ld64)\.so\.\d+")
